@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.25)
+
+include(cmake/compiler.cmake)
+weir_choose_compiler()
+project(weir VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Typed actors, supervision trees and streams for C++20")
+weir_check_compiler()
+
+option(WEIR_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(WEIR_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(WEIR_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(WEIR_WERROR "Treat warnings in Weir's own code as errors" OFF)
+set(WEIR_SANITIZE "" CACHE STRING "Sanitizer to build with: address (includes UBSan) or thread")
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/top_level.cmake)
+endif()
+include(cmake/sanitizers.cmake)
+include(cmake/targets.cmake)
+include(cmake/proto.cmake)
+
+# In dependency order: a module may use only those before it.
+foreach(module IN ITEMS actors supervision streams proto remote testkit)
+  if(EXISTS "${PROJECT_SOURCE_DIR}/${module}/CMakeLists.txt")
+    add_subdirectory(${module})
+  endif()
+endforeach()
+
+if(WEIR_BUILD_EXAMPLES AND EXISTS "${PROJECT_SOURCE_DIR}/examples/CMakeLists.txt")
+  add_subdirectory(examples)
+endif()
+if(WEIR_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(WEIR_BUILD_BENCHMARKS AND EXISTS "${PROJECT_SOURCE_DIR}/benchmarks/CMakeLists.txt")
+  add_subdirectory(benchmarks)
+endif()
