@@ -5,3 +5,17 @@ foreach(suite IN ITEMS actors supervision streams remote testkit weather compile
     add_subdirectory(${suite})
   endif()
 endforeach()
+
+function(add_compiler_test name chosen)
+  add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}"
+    "-DGCC=${WEIR_GCC_12}" -DCHOSEN=${chosen} "-DGENERATOR=${CMAKE_GENERATOR}"
+    "-DWORK_DIR=${CMAKE_CURRENT_BINARY_DIR}/${name}"
+    -P "${PROJECT_SOURCE_DIR}/cmake/compiler_test.cmake")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 60)
+endfunction()
+
+find_program(WEIR_GCC_12 g++-12)
+if(WEIR_GCC_12 AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND NOT WEIR_SANITIZE)
+  add_compiler_test(default_gcc_12_gives_way_to_clang OFF)
+  add_compiler_test(chosen_gcc_12_is_refused ON)
+endif()
