@@ -1,0 +1,50 @@
+# shellcheck shell=bash disable=SC2034
+# The Debian packages behind each command of ./run. "a|b" is one package under two names.
+
+build_packages=(
+  cmake ninja-build clang-19 lld-19 ccache
+  libcaf-dev libasio-dev libssl-dev libexpected-dev libfmt-dev libspdlog-dev libcli11-dev
+  libprotobuf-dev protobuf-compiler libgrpc++-dev protobuf-compiler-grpc
+)
+test_packages=('libcatch2-dev|catch2' librapidcheck-dev)
+sanitizer_packages=(libclang-rt-19-dev llvm-19) # llvm-19 puts names and lines in the reports
+format_packages=(git clang-format-19)
+tidy_packages=(clang-tidy-19)
+
+# Prints those of the given packages that are not installed. Without dpkg there is no telling, and
+# CMake names what it cannot find.
+missing_packages() {
+  command -v dpkg-query >/dev/null || return 0
+  local installed package
+  installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p')
+  for package; do
+    grep -qxF "${package//|/$'\n'}" <<<"$installed" || echo "$package"
+  done
+}
+
+# Prints the first name in "a|b" that this release has, or else the last.
+available_name() {
+  local name
+  for name in ${1//|/ }; do
+    [[ $(apt-cache show "$name" 2>/dev/null) ]] && break
+  done
+  echo "$name"
+}
+
+install_packages() {
+  local missing package names=() as_root=()
+  missing=$(missing_packages "$@")
+  [[ $missing ]] || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "sudo is missing; as root, install: ${missing//$'\n'/ }"
+    as_root=(sudo)
+  fi
+  # One unreachable third-party repository should not stop an install from Debian's.
+  "${as_root[@]}" apt-get update -qq || say "apt-get update failed; trying the lists at hand"
+  for package in $missing; do
+    names+=("$(available_name "$package")")
+  done
+  say "installing ${names[*]}"
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${names[@]}"
+}
