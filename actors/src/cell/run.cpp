@@ -1,0 +1,134 @@
+#include "mailbox.hpp"
+
+namespace weir::detail {
+namespace {
+
+/// Messages in one turn, if the time slice does not end it sooner.
+constexpr int burst = 256;
+
+void open(owned<envelope> sealed) noexcept {
+  const auto opener = sealed->type->open;
+  opener(sealed.release());
+}
+
+} // namespace
+
+bool cell::run() noexcept {
+  {
+    const activation active{*this};
+    collect();
+    int budget = burst;
+    for (;;) {
+      if (unsettled_) [[unlikely]] {
+        settle();
+      }
+      if (phase_ == phase::dead) [[unlikely]] {
+        break;
+      }
+      if (budget > 0 && step(budget)) [[likely]] {
+        continue;
+      }
+      if (extras_ && end_turn()) [[unlikely]] {
+        if (phase_ == phase::dead) {
+          break;
+        }
+        return true;
+      }
+      if (budget <= 0) {
+        return true;
+      }
+      if (inbox_.try_idle()) {
+        return false;
+      }
+    }
+  }
+  release();
+  return false;
+}
+
+// Does the next thing there is to do, or returns false. Signals that have been collected cost
+// no budget: if they did, a steady flow of them would keep every message waiting.
+inline bool cell::step(int& budget) noexcept {
+  if (urgent_.load(std::memory_order_relaxed) && urgent_.exchange(false, std::memory_order_acquire))
+      [[unlikely]] {
+    collect();
+  }
+  if (!signals_.empty()) {
+    open(signals_.pop());
+    return true;
+  }
+  const bool takes_messages =
+      phase_ == phase::running && stop_ == stop_mode::none && handlers_ < type_->concurrency;
+  owned<envelope> next = takes_messages ? next_in_order() : nullptr;
+  if (next && next->type->travels == lane::message) [[likely]] {
+    handle(as_letter(std::move(next)));
+  } else if (next) {
+    open(std::move(next));
+  } else if (!collect()) {
+    if (phase_ == phase::parked) [[unlikely]] {
+      refuse_backlog();
+    }
+    return false;
+  }
+  budget = slice_over() ? 0 : budget - 1;
+  return true;
+}
+
+// Lets waiting senders in, and expires timers. Returns true if that may have left more to do.
+bool cell::end_turn() noexcept {
+  const bool admitted = !extras_->waiting_sends.empty() && admit_waiting_sends();
+  if (!extras_->timers.ripe()) {
+    return admitted;
+  }
+  extras_->timers.expire([this] {
+    if (unsettled_) {
+      settle();
+    }
+    return phase_ != phase::dead;
+  });
+  return true;
+}
+
+inline void cell::handle(owned<letter> message) noexcept {
+  current_ = message.get();
+  task<> rest;
+  if (auto thrown = guarded([&] { rest = type_->dispatch(object_, *message); })) [[unlikely]] {
+    crashed(std::move(*thrown), message.get());
+  }
+  if (rest) {
+    extras().tasks.handle(std::move(rest), std::move(message));
+  }
+  // With one handler at a time, a suspended one can still stash its message.
+  if (message || type_->concurrency > 1) {
+    current_ = nullptr;
+  }
+  if (extras_ && extras_->minds_idleness) [[unlikely]] {
+    extras_->last_message = home().engine().now();
+  }
+}
+
+void cell::forget_current(const letter* message) noexcept {
+  if (current_ == message) {
+    current_ = nullptr;
+  }
+}
+
+bool cell::is_busy_caller() const noexcept {
+  return running_actor == this && type_->concurrency == 1;
+}
+
+cell_extras& cell::extras() {
+  if (!extras_) {
+    extras_ = std::make_unique<cell_extras>(*this);
+  }
+  return *extras_;
+}
+
+void cell::hand_over() noexcept {
+  const bool has_work = unsettled_ || !in_order_.empty() || (extras_ && extras_->timers.ripe());
+  if (has_work || !inbox_.try_idle()) {
+    home().engine().post(*this);
+  }
+}
+
+} // namespace weir::detail

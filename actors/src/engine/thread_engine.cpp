@@ -1,0 +1,179 @@
+#include "thread_engine.hpp"
+
+#include "cpu_limit.hpp"
+
+#include "weir/actors/detail/this_thread.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+
+namespace weir::detail {
+namespace {
+
+/// Jobs that may follow one another through the run-next slot while others wait in the queue.
+constexpr int max_chain = 128;
+
+/// About the cost of parking and being woken, so spinning never loses more than half.
+constexpr std::chrono::microseconds search_time{20};
+
+/// Threads that may stand in for workers that are all held up.
+constexpr unsigned max_rescuers = 4;
+
+void relax() noexcept {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
+}
+
+} // namespace
+
+thread_local constinit thread_engine::worker* thread_engine::this_worker = nullptr;
+
+thread_engine::thread_engine(const system_options& options)
+    : real_time_engine{options}, workers_(options.workers > 0 ? options.workers : usable_cores()),
+      rescuers_{max_rescuers} {
+  for (worker& each : workers_) {
+    each.owner = this;
+    each.thread = std::thread{[this, &each] { work(each); }};
+  }
+}
+
+void thread_engine::post(job& work) noexcept {
+  worker* self = this_worker;
+  if (self == nullptr || self->owner != this) [[unlikely]] {
+    static thread_local constinit std::size_t turn = 0;
+    enqueue(workers_[turn++ % workers_.size()], work);
+    return;
+  }
+  if (job* displaced = self->take_next()) {
+    enqueue(*self, *displaced);
+  }
+  self->next.store(&work, std::memory_order_release);
+}
+
+void thread_engine::share() noexcept {
+  if (worker* self = this_worker; self != nullptr && self->owner == this) {
+    if (job* posted = self->take_next()) {
+      enqueue(*self, *posted);
+    }
+  }
+}
+
+void thread_engine::stop() noexcept {
+  real_time_engine::stop(); // First, because the watchdog writes to the workers' own memory.
+  rescuers_.stop();
+  lot_.close();
+  for (worker& each : workers_) {
+    if (each.thread.joinable()) {
+      each.thread.join();
+    }
+  }
+}
+
+job* thread_engine::worker::take_next() noexcept {
+  return next.load(std::memory_order_relaxed) == nullptr
+             ? nullptr
+             : next.exchange(nullptr, std::memory_order_acquire);
+}
+
+void thread_engine::work(worker& self) {
+  ::pthread_setname_np(::pthread_self(), "weir-worker");
+  this_worker = &self;
+  self.slice.store(&slice_flag, std::memory_order_release);
+  start_watchdog();
+  for (;;) {
+    job* found = self.queue.pop();
+    if (found == nullptr && (found = search(self)) == nullptr) {
+      return;
+    }
+    run_chain(self, found);
+  }
+}
+
+// Runs a job, and then whatever it and its successors post, until nothing follows.
+void thread_engine::run_chain(worker& self, job* current) {
+  for (int chain = 0; current != nullptr;) {
+    self.jobs_begun.store(self.jobs_begun.load(std::memory_order_relaxed) + 1,
+                          std::memory_order_relaxed);
+    const bool unfinished = current->run();
+    if (job* posted = self.take_next()) {
+      if (unfinished) {
+        enqueue(self, *current);
+      }
+      current = posted;
+    } else if (unfinished) {
+      chain = max_chain;
+    } else {
+      current = nullptr;
+    }
+    if (slice_over()) {
+      slice_flag.store(false, std::memory_order_relaxed);
+      chain = max_chain;
+      if (job* stranded = steal(self, 1)) {
+        enqueue(self, *stranded);
+      }
+    }
+    if (++chain > max_chain && current != nullptr) {
+      chain = 0;
+      current = self.queue.empty() ? current : self.queue.rotate(*current);
+    }
+  }
+}
+
+// Returns null when the engine stops.
+job* thread_engine::search(worker& self) {
+  lot_.start_searching();
+  for (;;) {
+    // With half the workers spinning already, one more look is enough.
+    const bool spin = 2 * lot_.searching() <= workers_.size();
+    const time_point give_up = now() + search_time;
+    do {
+      job* found = self.queue.pop();
+      if (found != nullptr || (found = steal(self, 0)) != nullptr) {
+        if (lot_.stop_searching() && work_waits()) {
+          lot_.wake_one();
+        }
+        return found;
+      }
+      for (int pause = 0; pause < 16; ++pause) {
+        relax();
+      }
+    } while (spin && now() < give_up);
+
+    self.awake.store(false);
+    if (!lot_.park([this] { return work_waits(); })) {
+      return nullptr;
+    }
+    self.awake.store(true);
+    slice_flag.store(false, std::memory_order_relaxed);
+    start_watchdog();
+  }
+}
+
+job* thread_engine::steal(worker& self, unsigned min_ticks_held_up) {
+  const auto own = static_cast<std::size_t>(&self - workers_.data());
+  for (std::size_t step = 1; step < workers_.size(); ++step) {
+    worker& victim = workers_[(own + step) % workers_.size()];
+    if (victim.ticks_held_up.load(std::memory_order_relaxed) >= min_ticks_held_up
+        || !victim.awake.load(std::memory_order_relaxed)) {
+      if (job* stolen = self.queue.steal_from(victim.queue)) {
+        return stolen;
+      }
+    }
+  }
+  return nullptr;
+}
+
+void thread_engine::enqueue(worker& onto, job& work) noexcept {
+  onto.queue.push(work);
+  lot_.wake_one();
+}
+
+bool thread_engine::work_waits() const noexcept {
+  return std::ranges::any_of(workers_, [](const worker& each) { return !each.queue.empty(); });
+}
+
+} // namespace weir::detail

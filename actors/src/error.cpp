@@ -1,0 +1,59 @@
+#include "weir/actors/error.hpp"
+
+#include "weir/actors/exit_reason.hpp"
+
+#include <cerrno>
+#include <system_error>
+
+namespace weir {
+
+error::error(errc code, const std::string& text, const error& cause)
+    : runtime_error{text}, code_{code}, exception_{cause.exception_}, origin_{cause.origin_} {
+}
+
+error error::from(const std::exception_ptr& exception) {
+  return *detail::guarded([&] { std::rethrow_exception(exception); });
+}
+
+error error::caught(const std::exception& exception) {
+  const auto* own = dynamic_cast<const error*>(&exception);
+  if (own != nullptr && typeid(*own) == typeid(error)) {
+    return *own;
+  }
+  error wrapper{own != nullptr ? own->code_ : errc::failed, exception.what()};
+  wrapper.wraps_ = true;
+  // On the Itanium ABI an exception_ptr shares the thrown object, so the address stays good.
+  wrapper.exception_ = std::current_exception();
+  wrapper.origin_ = &exception;
+  return wrapper;
+}
+
+error error::from_errno(const std::string& action) {
+  const int number = errno;
+  return {errc::io, action + ": " + std::generic_category().message(number)};
+}
+
+void error::raise() const {
+  if (wraps_) {
+    std::rethrow_exception(exception_);
+  }
+  throw error{*this};
+}
+
+exit_reason::exit_reason(error cause, std::string_view handling)
+    : details_{std::make_shared<const details>(details{std::move(cause), handling, true})} {
+}
+
+exit_reason exit_reason::shutdown() noexcept {
+  static const details shut_down{{errc::stopped, "shut down"}, {}, false};
+  exit_reason reason;
+  reason.details_ = {std::shared_ptr<void>{}, &shut_down}; // Owns nothing, so copies count nothing.
+  return reason;
+}
+
+const error& exit_reason::cause() const noexcept {
+  static const error normal{errc::stopped, "stopped normally"};
+  return details_ ? details_->cause : normal;
+}
+
+} // namespace weir

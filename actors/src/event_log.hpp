@@ -1,0 +1,36 @@
+#pragma once
+
+#include "weir/actors/events.hpp"
+
+#include <mutex>
+
+namespace weir::detail {
+
+/// Why a message with this reason is a dead letter, as a clause.
+std::string_view why_dead(errc reason) noexcept;
+
+/// Writes to the spdlog logger named `weir`, which goes to standard error unless the program has
+/// registered its own.
+class event_log {
+public:
+  explicit event_log(unsigned events_per_second) noexcept : per_second_{events_per_second} {}
+
+  [[nodiscard]] bool enabled() const noexcept { return per_second_ > 0; }
+
+  void write(const event& happened, time_point now);
+
+  /// Says how many events the rate limit has held back, if any.
+  void flush();
+
+  /// For what must be seen whatever the rate limit.
+  static void warn(const std::string& line);
+
+private:
+  unsigned per_second_;
+  std::mutex mutex_;
+  time_point second_ends_;
+  unsigned written_ = 0;
+  std::uint64_t held_back_ = 0;
+};
+
+} // namespace weir::detail

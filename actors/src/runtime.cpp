@@ -1,0 +1,58 @@
+#include "runtime.hpp"
+
+#include "caf/scheduler_module.hpp"
+
+#include "weir/actors/detail/supervised.hpp"
+
+namespace weir::detail {
+
+runtime::runtime(const system_options& options, std::unique_ptr<weir::engine> runs_on,
+                 caf::actor_system* host)
+    : options_{options}, engine_{std::move(runs_on)},
+      own_caf_system_{host == nullptr ? make_caf_system(*engine_) : nullptr},
+      caf_system_{host == nullptr ? own_caf_system_.get() : host},
+      log_{options.log_events_per_second} {
+}
+
+runtime::~runtime() = default;
+
+void runtime::report(const event& happened) noexcept {
+  if (std::holds_alternative<dead_letter>(happened)) {
+    count_dead_letter();
+  }
+  if (log_.enabled()) {
+    log_.write(happened, engine_->now());
+  }
+  events_.publish(happened);
+}
+
+void runtime::want_shutdown(exit_reason reason, int signal) noexcept {
+  {
+    const std::scoped_lock lock{shutdown_mutex_};
+    if (!shutdown_cause_) {
+      shutdown_cause_ = {.missed = {}, .signal = signal, .reason = std::move(reason)};
+    }
+  }
+  shutdown_wanted_.open();
+}
+
+shutdown_report runtime::shutdown_cause() {
+  const std::scoped_lock lock{shutdown_mutex_};
+  return shutdown_cause_.value_or(shutdown_report{});
+}
+
+void runtime::close() noexcept {
+  events_.list_->clear();
+  if (own_caf_system_) {
+    own_caf_system_.reset(); // Its scheduler module stops the engine.
+  } else {
+    engine_->stop();
+  }
+  log_.flush();
+}
+
+void report(runtime& home, const event& happened) noexcept {
+  home.report(happened);
+}
+
+} // namespace weir::detail
