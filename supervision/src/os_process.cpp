@@ -1,0 +1,195 @@
+#include "os_process.hpp"
+
+#include "weir/actors/detail/io_thread.hpp"
+#include "weir/actors/this_actor.hpp"
+
+#include <asio/posix/stream_descriptor.hpp>
+#include <asio/post.hpp>
+#include <fmt/core.h>
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+
+namespace weir::detail {
+namespace {
+
+constexpr std::size_t max_note_bytes = 4096;
+
+struct pipe_ends {
+  pipe_ends() {
+    int ends[2];
+    if (::pipe2(ends, O_CLOEXEC) != 0) {
+      throw error::from_errno("cannot make a pipe");
+    }
+    reader = descriptor{ends[0]};
+    writer = descriptor{ends[1]};
+  }
+
+  descriptor reader;
+  descriptor writer;
+};
+
+std::vector<char*> c_array(std::vector<std::string>& strings) {
+  std::vector<char*> pointers(strings.size() + 1);
+  std::ranges::transform(strings, pointers.begin(), [](std::string& each) { return each.data(); });
+  return pointers;
+}
+
+std::vector<std::string> environment_with(std::map<std::string, std::string> variables) {
+  for (char** inherited = environ; *inherited != nullptr; ++inherited) {
+    const std::string_view entry{*inherited};
+    const std::string_view name = entry.substr(0, entry.find('='));
+    if (name != ready_variable && name.size() < entry.size()) {
+      variables.emplace(name, entry.substr(name.size() + 1));
+    }
+  }
+  std::vector<std::string> entries;
+  entries.reserve(variables.size());
+  for (const auto& [name, value] : variables) {
+    entries.push_back(fmt::format("{}={}", name, value));
+  }
+  return entries;
+}
+
+// Between fork and exec only async-signal-safe calls are allowed. posix_spawn would do, but it
+// cannot ask for the signal on the parent's death.
+[[noreturn]] void become(char** arguments, char** environment, pid_t parent, int ready,
+                         int errors) {
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (::getppid() == parent) {
+    ::setpgid(0, 0); // Ctrl-C reaches the parent alone, which then stops its children in order.
+    ::signal(SIGPIPE, SIG_DFL);
+    ::dup2(::open("/dev/null", O_RDONLY), STDIN_FILENO);
+    ::close_range(3, ~0U, CLOSE_RANGE_CLOEXEC);
+    ::fcntl(ready, F_SETFD, 0);
+    ::execvpe(arguments[0], arguments, environment);
+    const int failure = errno;
+    [[maybe_unused]] const auto written = ::write(errors, &failure, sizeof failure);
+  }
+  ::_exit(127);
+}
+
+// The wait holds a duplicate, and ends with the process at the latest.
+future<> readable(const descriptor& watched) {
+  auto [ready, outcome] = make_promise<>();
+  const int duplicate = ::fcntl(watched.get(), F_DUPFD_CLOEXEC, 0);
+  if (duplicate < 0) {
+    throw error::from_errno("cannot watch a child process");
+  }
+  auto stream = std::make_unique<asio::posix::stream_descriptor>(io_thread(), duplicate);
+  asio::posix::stream_descriptor& waiting = *stream;
+  waiting.async_wait(asio::posix::stream_descriptor::wait_read,
+                     [held = std::move(stream), done = std::move(ready)](asio::error_code) mutable {
+                       done.set();
+                     });
+  return std::move(outcome);
+}
+
+} // namespace
+
+// The kernel sends the death signal when the thread that forked ends, so that must be the one
+// thread that lasts as long as the process.
+future<std::unique_ptr<os_process>> os_process::start(const process_options& options) {
+  auto [started, outcome] = make_promise<std::unique_ptr<os_process>>();
+  asio::post(io_thread(), [options, done = std::move(started)]() mutable {
+    fulfil(done, [&] { return std::make_unique<os_process>(options); });
+  });
+  return std::move(outcome);
+}
+
+os_process::os_process(const process_options& options) : program_{options.program.string()} {
+  pipe_ends exec_errors;
+  std::optional<pipe_ends> ready;
+  auto variables = options.environment;
+  if (options.on_ready) {
+    variables[ready_variable] = std::to_string(ready.emplace().writer.get());
+  }
+  std::vector<std::string> arguments{program_};
+  arguments.insert(arguments.end(), options.arguments.begin(), options.arguments.end());
+  std::vector<std::string> environment = environment_with(std::move(variables));
+  auto argument_array = c_array(arguments);
+  auto environment_array = c_array(environment);
+
+  const pid_t parent = ::getpid();
+  id_ = ::fork();
+  if (id_ == 0) {
+    become(argument_array.data(), environment_array.data(), parent,
+           ready ? ready->writer.get() : -1, exec_errors.writer.get());
+  }
+  if (id_ < 0) {
+    throw error::from_errno("cannot run " + program_);
+  }
+  exec_errors.writer = {};
+  int failure = 0;
+  if (TEMP_FAILURE_RETRY(::read(exec_errors.reader.get(), &failure, sizeof failure)) <= 0) {
+    exit_watch_ = descriptor{static_cast<int>(::syscall(SYS_pidfd_open, id_, 0))};
+    failure = errno;
+  }
+  if (!exit_watch_) {
+    kill_and_reap();
+    errno = failure;
+    throw error::from_errno("cannot run " + program_);
+  }
+  if (ready) {
+    ready_pipe_ = std::move(ready->reader);
+  }
+}
+
+os_process::~os_process() {
+  kill_and_reap();
+}
+
+void os_process::signal(int number) const noexcept {
+  ::kill(-id_, number);
+}
+
+// Waiting here is what keeps a successor from meeting this process's ports and locks.
+void os_process::kill_and_reap() const noexcept {
+  signal(SIGKILL);
+  ::kill(id_, SIGKILL); // In case it has left its group.
+  TEMP_FAILURE_RETRY(::waitpid(id_, nullptr, 0));
+}
+
+task<exit_reason> os_process::exited() const {
+  co_await readable(exit_watch_);
+  siginfo_t end{};
+  // It stays a zombie until the destructor, so that its id cannot pass to another process.
+  if (::waitid(P_PID, static_cast<id_t>(id_), &end, WEXITED | WNOWAIT) != 0) {
+    co_return error::from_errno("cannot learn how " + program_ + " ended");
+  }
+  if (end.si_code != CLD_EXITED) {
+    co_return error{errc::crashed, fmt::format("process {} was killed by signal {} ({})", id_,
+                                               end.si_status, ::strsignal(end.si_status))};
+  }
+  if (end.si_status != 0) {
+    co_return error{errc::crashed,
+                    fmt::format("process {} exited with status {}", id_, end.si_status)};
+  }
+  co_return exit_reason{};
+}
+
+task<std::string> os_process::ready_note() const {
+  std::string note;
+  while (note.find('\n') == std::string::npos) {
+    if (note.size() > max_note_bytes) {
+      throw error{errc::limit_exceeded,
+                  fmt::format("the ready line of {} is over {} bytes", program_, max_note_bytes)};
+    }
+    co_await readable(ready_pipe_);
+    std::array<char, 256> piece{};
+    const ssize_t length = ::read(ready_pipe_.get(), piece.data(), piece.size());
+    if (length == 0) {
+      co_await sleep(forever);
+    }
+    note.append(piece.data(), static_cast<std::size_t>(std::max<ssize_t>(length, 0)));
+  }
+  co_return note.substr(0, note.find('\n'));
+}
+
+} // namespace weir::detail

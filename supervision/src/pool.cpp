@@ -1,0 +1,82 @@
+#include "weir/supervision/pool.hpp"
+
+#include "weir/actors/detail/supervised.hpp"
+
+namespace weir::detail {
+namespace {
+
+/// One message in hand and one waiting.
+constexpr std::size_t overloaded = 2;
+
+task<> wait_for_room(future<> sent) {
+  // A member that has stopped for good has made it a dead letter; the pool carries on.
+  static_cast<void>(co_await std::move(sent).as_result());
+}
+
+} // namespace
+
+pool_members::pool_members(context& ctx, pool_options options, child_spec<protocol<>> member,
+                           bool may_grow)
+    : options_{std::move(options)}, spec_{std::move(member)},
+      tree_{ctx, dynamic, options_.supervision} {
+  if (options_.size == 0 || (options_.max_size > options_.size && !may_grow)) {
+    throw error{errc::invalid_argument,
+                options_.size == 0 ? "a pool's size must be at least 1"
+                                   : "only a pool with least_loaded routing can have a max_size"};
+  }
+  options_.member.name.clear();
+  options_.member.restart = permanent;
+  while (size() < options_.size) {
+    grow();
+  }
+  if (options_.max_size > options_.size) {
+    ctx.every(options_.shrink_after, [this] { shrink(); });
+  }
+}
+
+// Ties go to the oldest, so that under a light load the newest fall idle.
+std::size_t pool_members::least_loaded() {
+  std::size_t best = 0;
+  std::size_t least = SIZE_MAX;
+  for (std::size_t each = 0; each < size() && least > 0; ++each) {
+    const endpoint& member = members_[each].actor.endpoint();
+    if (const std::size_t load = load_of(member); load < least && member.alive()) {
+      least = load;
+      best = each;
+    }
+  }
+  if (least >= overloaded && size() < options_.max_size) {
+    grow();
+    return size() - 1;
+  }
+  return best;
+}
+
+std::size_t pool_members::for_hash(std::size_t hash) const noexcept {
+  // std::hash of an integer is the integer, so ids with a common factor would crowd one member.
+  return (std::uint64_t{hash} * 0x9e3779b97f4a7c15U >> 32U) % size();
+}
+
+task<> pool_members::pass(std::size_t member, owned<letter> message) {
+  members_[member].used = true;
+  endpoint& target = members_[member].actor.endpoint();
+  return target.try_tell(message) ? task<>{}
+                                  : wait_for_room(send_when_room(target, std::move(message)));
+}
+
+void pool_members::grow() {
+  members_.push_back({tree_.child(options_.member, spec_), true});
+}
+
+void pool_members::shrink() {
+  while (size() > options_.size && !members_.back().used
+         && load_of(members_.back().actor.endpoint()) == 0) {
+    static_cast<void>(tree_.remove_child(members_.back().actor));
+    members_.pop_back();
+  }
+  for (member_entry& each : members_) {
+    each.used = false;
+  }
+}
+
+} // namespace weir::detail
