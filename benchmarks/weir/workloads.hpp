@@ -1,0 +1,41 @@
+#pragma once
+
+#include "support/harness.hpp"
+
+#include "weir/actors.hpp"
+
+namespace bench {
+
+using number = std::uint64_t;
+
+/// Adds up `count` numbers, and gives their sum.
+class adder {
+public:
+  using protocol = weir::protocol<void(number)>;
+
+  adder(number count, weir::promise<number> total) : left_{count}, total_{std::move(total)} {}
+
+  void on(number each) {
+    sum_ += each;
+    if (--left_ == 0) {
+      total_.set(sum_);
+    }
+  }
+
+private:
+  number left_;
+  number sum_ = 0;
+  weir::promise<number> total_;
+};
+
+double pingpong(number size);
+double pairs(number size);
+double ring(number size);
+double fanin(number size);
+double ask(number size);
+
+double skynet(number size);
+double restart(number size);
+double idle(number size);
+
+} // namespace bench
