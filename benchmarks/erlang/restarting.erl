@@ -9,18 +9,21 @@
 
 restart(Size) ->
     logger:set_primary_config(level, none),
+    %% The boot process traps exits, and each receive would scan those of all earlier supervisors.
+    process_flag(trap_exit, false),
     Supervisors = Size div ?RESTARTS_EACH,
     Starts = Supervisors * (?RESTARTS_EACH + 1),
     bench:per_second(Supervisors * ?RESTARTS_EACH, fun() ->
-        Starts = lists:sum([supervise() || _ <- lists:seq(1, Supervisors)])
+        Starts = supervise(Supervisors, 0)
     end).
 
-%% Returns the number of distinct instances that came up.
-supervise() ->
+%% Counts the distinct instances that came up.
+supervise(0, Starts) -> Starts;
+supervise(Supervisors, Starts) ->
     {ok, Supervisor} = supervisor:start_link(?MODULE, self()),
     Instances = crash(?RESTARTS_EACH),
     ok = gen_server:stop(Supervisor),
-    length(lists:usort(Instances)).
+    supervise(Supervisors - 1, Starts + length(lists:usort(Instances))).
 
 crash(Times) ->
     receive
