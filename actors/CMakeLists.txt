@@ -35,6 +35,7 @@ weir_add_module(actors
     src/names.cpp
     src/pooled.cpp
     src/runtime.cpp
+    src/slab_heap.cpp
     src/system.cpp
     src/this_actor.cpp
     src/time.cpp

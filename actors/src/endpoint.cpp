@@ -15,12 +15,12 @@ error would_wait_for_itself(const endpoint& actor, const letter& message) {
 
 } // namespace
 
-endpoint::endpoint(runtime& home) noexcept : home_{&home} {
-  home.retain();
+counted_endpoint::counted_endpoint(runtime& shared) noexcept : endpoint{shared} {
+  shared.retain();
 }
 
-endpoint::~endpoint() {
-  home_->release();
+counted_endpoint::~counted_endpoint() {
+  home().release();
 }
 
 weir::engine& endpoint::engine() const noexcept {

@@ -41,13 +41,13 @@ void error::raise() const {
 }
 
 exit_reason::exit_reason(error cause, std::string_view handling)
-    : details_{std::make_shared<const details>(details{std::move(cause), handling, true})} {
+    : details_{new details{std::move(cause), handling, true}} {
 }
 
 exit_reason exit_reason::shutdown() noexcept {
-  static const details shut_down{{errc::stopped, "shut down"}, {}, false};
+  static details shut_down{{errc::stopped, "shut down"}, {}, false};
   exit_reason reason;
-  reason.details_ = {std::shared_ptr<void>{}, &shut_down}; // Owns nothing, so copies count nothing.
+  reason.details_ = &shut_down;
   return reason;
 }
 

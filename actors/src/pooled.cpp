@@ -1,5 +1,7 @@
 #include "weir/actors/detail/pooled.hpp"
 
+#include "slab_heap.hpp"
+
 #include <atomic>
 #include <utility>
 
@@ -9,12 +11,6 @@ namespace {
 using block = block_cache::block;
 
 constexpr std::size_t blocks_per_stack = 128;
-
-void free_stack(block* top) noexcept {
-  while (top != nullptr) {
-    ::operator delete(std::exchange(top, top->next));
-  }
-}
 
 /// Carries full stacks from threads that mostly free to threads that mostly allocate. A slot is
 /// only ever swapped whole, so there is no lock and no ABA problem.
@@ -44,41 +40,47 @@ public:
   }
 
 private:
-  // Twice the default mailbox capacity in all, so that a steady flow never reaches malloc.
+  // Twice the default mailbox capacity in all, so that a steady flow never takes a lock.
   std::array<std::atomic<block*>, 16> slots_{};
 };
 
 constinit std::array<depot, block_cache::size_classes> depots;
+constinit std::array<slab_heap, block_cache::size_classes> heaps;
 
 } // namespace
 
 void* block_cache::refill(std::size_t size_class) {
-  block* stack = open_until_thread_exit() ? depots[size_class].take() : nullptr;
+  const std::size_t bytes = (size_class + 1) * granule_bytes;
+  if (!open_until_thread_exit()) {
+    return heaps[size_class].take(bytes, 1);
+  }
+  block* stack = depots[size_class].take();
   if (stack == nullptr) {
-    return ::operator new((size_class + 1) * granule_bytes);
+    stack = heaps[size_class].take(bytes, blocks_per_stack);
   }
   shelves_[size_class] = {.top = stack->next, .room = 1};
   return stack;
 }
 
-bool block_cache::make_room(std::size_t size_class) noexcept {
+void block_cache::overflow(void* memory, std::size_t size_class) noexcept {
+  auto* freed = new (memory) block{nullptr};
   if (!open_until_thread_exit()) {
-    return false;
+    heaps[size_class].give_back(freed);
+    return;
   }
-  shelf& full = shelves_[size_class];
-  if (full.top != nullptr && !depots[size_class].leave(full.top)) {
-    free_stack(full.top);
+  block* full =
+      std::exchange(shelves_[size_class], {.top = freed, .room = blocks_per_stack - 1}).top;
+  if (full != nullptr && !depots[size_class].leave(full)) {
+    heaps[size_class].give_back(full);
   }
-  full = {.top = nullptr, .room = blocks_per_stack};
-  return true;
 }
 
 bool block_cache::open_until_thread_exit() noexcept {
   struct closer {
     ~closer() {
       blocks.closed_ = true;
-      for (shelf& each : blocks.shelves_) {
-        free_stack(std::exchange(each, {}).top);
+      for (std::size_t each = 0; each < size_classes; ++each) {
+        heaps[each].give_back(std::exchange(blocks.shelves_[each], {}).top);
       }
     }
   };

@@ -13,7 +13,8 @@ class actor_system;
 
 namespace weir::detail {
 
-/// What all the actors of a system share. Each endpoint holds a count of it.
+/// What all the actors of a system share. It is counted by the system and by the refs that may
+/// outlive it.
 class runtime {
 public:
   /// Joins `host` if it is not null, and otherwise makes a CAF system that runs on `runs_on`.

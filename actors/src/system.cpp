@@ -48,6 +48,7 @@ system::system(const system_options& options, std::unique_ptr<engine> runs_on)
 }
 
 system::system(detail::runtime& made) : keep_root_{cell::make_root(made)} {
+  made.retain();
   root_ = &static_cast<cell&>(*keep_root_);
 }
 
@@ -55,10 +56,10 @@ system::~system() {
   const bool stuck = !shutdown().missed.empty();
   detail::runtime& home = keep_root_->home();
   if (stuck && !stops_within(root_->self(), kill_grace(home.options().shutdown_deadline))) {
-    home.retain(); // A handler still runs on the engine's threads, so they have to stay.
-    return;
+    return; // A handler still runs on the engine's threads, so they have to stay.
   }
   home.close();
+  home.release();
 }
 
 shutdown_report system::serve() {

@@ -12,13 +12,16 @@ public:
   using protocol = weir::protocol<void(number)>;
 
   skynet_node(weir::context& ctx, numbers parent, number first, number leaves)
-      : ctx_{ctx}, parent_{std::move(parent)} {
-    if (leaves == 1) {
-      finish(first);
+      : ctx_{ctx}, parent_{std::move(parent)}, first_{first}, leaves_{leaves} {}
+
+  void on_start() {
+    if (leaves_ == 1) {
+      finish(first_);
       return;
     }
+    const number share = leaves_ / fan_out;
     for (number child = 0; child < fan_out; ++child) {
-      ctx.spawn<skynet_node>(ctx.self(this), first + child * (leaves / fan_out), leaves / fan_out);
+      ctx_.spawn<skynet_node>(ctx_.self(this), first_ + child * share, share);
     }
   }
 
@@ -39,6 +42,8 @@ private:
 
   weir::context& ctx_;
   numbers parent_;
+  number first_;
+  number leaves_;
   number sum_ = 0;
   number answers_ = 0;
 };

@@ -163,11 +163,12 @@ private:
   bool step(int& budget) noexcept;
   bool end_turn() noexcept;
   void handle(owned<letter> message) noexcept;
-  void forget_current(const letter* message) noexcept;
+  [[nodiscard]] letter* letter_in_hand() const noexcept;
 
   // lifecycle.cpp
   void request_stop(exit_reason reason, stop_mode mode, bool for_good) noexcept;
   void settle() noexcept;
+  void call_hook(actor_type::hook hook) noexcept;
   void finish_starting() noexcept;
   void continue_stopping() noexcept;
   void end_instance() noexcept;
@@ -181,6 +182,7 @@ private:
   void adopt(cell& child);
   bool stop_children() noexcept;
   void open_to_children() noexcept;
+  void hold_home_if_shared() noexcept;
   void leave_parent() noexcept;
 
   // native.cpp
@@ -204,6 +206,7 @@ private:
   stop_mode children_told_ = stop_mode::none;
   std::atomic<bool> ended_ = false; // Written under `mtx_`, after which `reason_` holds still.
   std::atomic<bool> asked_to_stop_ = false;
+  bool holds_home_ = false;
   bool awaits_hook_ = false;
   bool for_good_ = false;
   exit_reason reason_;
@@ -213,7 +216,6 @@ private:
   void* object_ = nullptr;
   envelope_queue in_order_;
   envelope_queue signals_;
-  letter* current_ = nullptr;
   std::unique_ptr<cell_extras> extras_;
   own_counter taken_;
   own_counter handlers_;

@@ -2,7 +2,6 @@
 
 #include <caf/actor_config.hpp>
 #include <caf/actor_system.hpp>
-#include <caf/make_actor.hpp>
 #include <fmt/core.h>
 
 // An actor's place in the tree. A parent outlives its children, so they point to it uncounted.
@@ -13,13 +12,28 @@ struct root {
   using protocol = weir::protocol<>;
 };
 
-// The reference that CAF makes it with is the one that it keeps until it stops.
+/// What `caf::make_actor` makes, but from the block cache: CAF finds an actor one cache line after
+/// its control block, and destroys the two apart.
+struct cell_storage : pooled {
+  cell_storage(caf::node_id node, runtime& home, const actor_type& type, mailbox_options mailbox)
+      : control{home.caf_system().next_actor_id(), node, &home.caf_system(),
+                [](caf::abstract_actor* dead) { static_cast<cell*>(dead)->~cell(); },
+                [](caf::actor_control_block* block) {
+                  delete reinterpret_cast<cell_storage*>(block);
+                }} {
+    caf::actor_config config;
+    new (actor.data()) cell{config, home, type, mailbox};
+  }
+
+  caf::actor_control_block control;
+  std::array<std::byte, CAF_CACHE_LINE_SIZE - sizeof(control)> padding;
+  alignas(cell) std::array<std::byte, sizeof(cell)> actor;
+};
+
+// The reference that it is made with is the one that it keeps until it stops.
 cell& allocate(runtime& home, const actor_type& type, mailbox_options mailbox) {
-  caf::actor_system& host = home.caf_system();
-  caf::actor_config config;
-  auto made = caf::make_actor<cell, caf::strong_actor_ptr>(host.next_actor_id(), host.node(), &host,
-                                                           config, home, type, mailbox);
-  return static_cast<cell&>(*made.release()->get());
+  auto* made = new cell_storage{home.caf_system().node(), home, type, mailbox};
+  return static_cast<cell&>(*made->control.get());
 }
 
 } // namespace
@@ -32,7 +46,21 @@ cell::cell(caf::actor_config& config, runtime& home, const actor_type& type,
       type_{&type} {
 }
 
-cell::~cell() = default;
+cell::~cell() {
+  extras_.reset();
+  if (holds_home_) {
+    home().release();
+  }
+}
+
+// A living actor keeps its system from closing, so only one that others still point to when it
+// dies has to count. That keeps a shared counter out of most spawns and stops.
+void cell::hold_home_if_shared() noexcept {
+  if (ctrl()->strong_refs.load() > 1 || ctrl()->weak_refs.load() > 1) {
+    holds_home_ = true;
+    home().retain();
+  }
+}
 
 endpoint_ptr cell::make_root(runtime& home) {
   cell& made = allocate(home, type_of<root>, {});

@@ -112,10 +112,20 @@ void cell::settle() noexcept {
     if (stop_ != stop_mode::none) {
       continue_stopping();
     } else if (std::exchange(awaits_hook_, false)) {
-      extras().tasks.handle(type_->on_start(object_), nullptr);
+      call_hook(type_->on_start);
     } else if (phase_ == phase::starting && handlers_ == 0) {
       finish_starting();
     }
+  }
+}
+
+void cell::call_hook(actor_type::hook hook) noexcept {
+  unsettled_ = true;
+  task<> rest;
+  if (auto thrown = guarded([&] { rest = hook(object_); })) {
+    crashed(std::move(*thrown), nullptr);
+  } else if (rest) {
+    extras().tasks.handle(std::move(rest), nullptr);
   }
 }
 
@@ -139,7 +149,7 @@ void cell::continue_stopping() noexcept {
     }
     if (phase_ == phase::running && orderly && type_->on_stop != nullptr) {
       phase_ = phase::stopping;
-      extras().tasks.handle(type_->on_stop(object_), nullptr);
+      call_hook(type_->on_stop);
       return;
     }
     phase_ = phase::reaping;
@@ -189,6 +199,7 @@ void cell::die() noexcept {
     extras_->recipe.reset(); // Its arguments may hold refs that lead back here.
   }
   notify_native_observers();
+  hold_home_if_shared();
   if (!announced) {
     announce_end();
   }

@@ -150,7 +150,8 @@ void cell::refuse_backlog() noexcept {
 }
 
 void cell::stash_current(owned<letter> message) {
-  if (current_ == nullptr || current_->type != message->type) {
+  letter* current = letter_in_hand();
+  if (current == nullptr || current->type != message->type) {
     throw error{errc::invalid_argument,
                 fmt::format("only the message being handled can be stashed, and that is not a {}",
                             message->type->name)};
@@ -160,7 +161,7 @@ void cell::stash_current(owned<letter> message) {
                 fmt::format("the stash is at its limit of {} messages", stash_limit)};
   }
   if (!message->reply) {
-    message->reply = std::move(current_->reply);
+    message->reply = std::move(current->reply);
   }
   extras_->stash.push(std::move(message));
   ++extras_->stashed;

@@ -6,6 +6,9 @@ namespace {
 /// Messages in one turn, if the time slice does not end it sooner.
 constexpr int burst = 256;
 
+/// The letter whose handler this thread has called and not yet returned from.
+thread_local constinit letter* being_dispatched = nullptr;
+
 void open(owned<envelope> sealed) noexcept {
   const auto opener = sealed->type->open;
   opener(sealed.release());
@@ -90,27 +93,28 @@ bool cell::end_turn() noexcept {
 }
 
 inline void cell::handle(owned<letter> message) noexcept {
-  current_ = message.get();
-  task<> rest;
-  if (auto thrown = guarded([&] { rest = type_->dispatch(object_, *message); })) [[unlikely]] {
-    crashed(std::move(*thrown), message.get());
-  }
-  if (rest) {
+  being_dispatched = message.get();
+  if (task<> rest = type_->dispatch(object_, *message)) {
     extras().tasks.handle(std::move(rest), std::move(message));
   }
-  // With one handler at a time, a suspended one can still stash its message.
-  if (message || type_->concurrency > 1) {
-    current_ = nullptr;
-  }
+  being_dispatched = nullptr;
   if (extras_ && extras_->minds_idleness) [[unlikely]] {
     extras_->last_message = home().engine().now();
   }
 }
 
-void cell::forget_current(const letter* message) noexcept {
-  if (current_ == message) {
-    current_ = nullptr;
+void handler_threw(error cause, letter& message) noexcept {
+  cell::running().crashed(std::move(cause), &message);
+}
+
+letter* cell::letter_in_hand() const noexcept {
+  if (phase_ != phase::running) {
+    return nullptr;
   }
+  // With one handler at a time, there is no doubt whose it is even after an await.
+  return being_dispatched == nullptr && type_->concurrency == 1 && handlers_ == 1
+             ? extras_->tasks.newest_letter()
+             : being_dispatched;
 }
 
 bool cell::is_busy_caller() const noexcept {
@@ -127,7 +131,7 @@ cell_extras& cell::extras() {
 void cell::hand_over() noexcept {
   const bool has_work = unsettled_ || !in_order_.empty() || (extras_ && extras_->timers.ripe());
   if (has_work || !inbox_.try_idle()) {
-    home().engine().post(*this);
+    home().engine().post_newborn(*this);
   }
 }
 

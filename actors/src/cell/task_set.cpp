@@ -8,6 +8,7 @@ namespace weir::detail {
 
 void task_set::handle(task<> body, owned<letter> message) {
   entry& added = add(std::move(body));
+  newest_letter_ = message.get();
   added.message = std::move(message);
   added.is_handler = true;
   owner_.handlers_ += 1;
@@ -46,7 +47,6 @@ void task_set::sweep() noexcept {
           {errc::interrupted,
            fmt::format("{} stopped while handling {}", owner_.path(), last.message->type->name)});
     }
-    owner_.forget_current(last.message.get());
     retired_.pop_front();
   }
 }

@@ -29,6 +29,9 @@ public:
 
   void sweep() noexcept;
 
+  /// The message of the last handler to start. Valid until that handler ends.
+  [[nodiscard]] letter* newest_letter() const noexcept { return newest_letter_; }
+
 private:
   struct entry;
 
@@ -61,6 +64,7 @@ private:
   void retire(entry& ended) noexcept;
 
   cell& owner_;
+  letter* newest_letter_ = nullptr;
   entry_list running_;
   entry_list retired_;
   std::unordered_map<std::string_view, entry*> keyed_;

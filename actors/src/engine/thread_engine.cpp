@@ -14,6 +14,8 @@ namespace {
 /// Jobs that may follow one another through the run-next slot while others wait in the queue.
 constexpr int max_chain = 128;
 
+constexpr int max_jobs_aside = 8;
+
 /// About the cost of parking and being woken, so spinning never loses more than half.
 constexpr std::chrono::microseconds search_time{20};
 
@@ -48,17 +50,31 @@ void thread_engine::post(job& work) noexcept {
     enqueue(workers_[turn++ % workers_.size()], work);
     return;
   }
-  if (job* displaced = self->take_next()) {
-    enqueue(*self, *displaced);
+  if (job* displaced = self->next.take()) {
+    if (self->aside.empty() && self->jobs_are_short.load(std::memory_order_relaxed)) {
+      self->aside.put(*displaced);
+      self->aside_for = 0;
+    } else {
+      publish(*self, self->aside);
+      enqueue(*self, *displaced);
+    }
   }
-  self->next.store(&work, std::memory_order_release);
+  self->next.put(work);
+}
+
+void thread_engine::post_newborn(job& work) noexcept {
+  if (worker* self = this_worker; self != nullptr && self->owner == this) {
+    self->queue.push_newborn(work);
+    lot_.wake_one();
+  } else {
+    post(work);
+  }
 }
 
 void thread_engine::share() noexcept {
   if (worker* self = this_worker; self != nullptr && self->owner == this) {
-    if (job* posted = self->take_next()) {
-      enqueue(*self, *posted);
-    }
+    publish(*self, self->aside);
+    publish(*self, self->next);
   }
 }
 
@@ -71,12 +87,6 @@ void thread_engine::stop() noexcept {
       each.thread.join();
     }
   }
-}
-
-job* thread_engine::worker::take_next() noexcept {
-  return next.load(std::memory_order_relaxed) == nullptr
-             ? nullptr
-             : next.exchange(nullptr, std::memory_order_acquire);
 }
 
 void thread_engine::work(worker& self) {
@@ -99,7 +109,11 @@ void thread_engine::run_chain(worker& self, job* current) {
     self.jobs_begun.store(self.jobs_begun.load(std::memory_order_relaxed) + 1,
                           std::memory_order_relaxed);
     const bool unfinished = current->run();
-    if (job* posted = self.take_next()) {
+    if (!self.aside.empty() && ++self.aside_for > max_jobs_aside) {
+      publish(self, self.aside);
+    }
+    if (job* posted = self.next.take();
+        posted != nullptr || (posted = self.aside.take()) != nullptr) {
       if (unfinished) {
         enqueue(self, *current);
       }
@@ -112,6 +126,7 @@ void thread_engine::run_chain(worker& self, job* current) {
     if (slice_over()) {
       slice_flag.store(false, std::memory_order_relaxed);
       chain = max_chain;
+      self.queue.promote_oldest();
       if (job* stranded = steal(self, 1)) {
         enqueue(self, *stranded);
       }
@@ -143,6 +158,7 @@ job* thread_engine::search(worker& self) {
       }
     } while (spin && now() < give_up);
 
+    self.jobs_are_short.store(false, std::memory_order_relaxed);
     self.awake.store(false);
     if (!lot_.park([this] { return work_waits(); })) {
       return nullptr;
@@ -170,6 +186,12 @@ job* thread_engine::steal(worker& self, unsigned min_ticks_held_up) {
 void thread_engine::enqueue(worker& onto, job& work) noexcept {
   onto.queue.push(work);
   lot_.wake_one();
+}
+
+void thread_engine::publish(worker& owner, slot& held) noexcept {
+  if (job* work = held.take()) {
+    enqueue(owner, *work);
+  }
 }
 
 bool thread_engine::work_waits() const noexcept {

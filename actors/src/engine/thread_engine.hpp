@@ -19,15 +19,36 @@ public:
   ~thread_engine() override { stop(); }
 
   void post(job& work) noexcept override;
+  void post_newborn(job& work) noexcept override;
   void share() noexcept override;
   void stop() noexcept override;
 
 private:
+  /// Holds a job that thieves do not see. Only its worker puts one in; the watchdog may take it.
+  class slot {
+  public:
+    [[nodiscard]] bool empty() const noexcept {
+      return job_.load(std::memory_order_relaxed) == nullptr;
+    }
+    void put(job& work) noexcept { job_.store(&work, std::memory_order_release); }
+    job* take() noexcept {
+      return empty() ? nullptr : job_.exchange(nullptr, std::memory_order_acquire);
+    }
+
+  private:
+    std::atomic<job*> job_ = nullptr;
+  };
+
   struct alignas(128) worker {
     thread_engine* owner = nullptr;
 
-    // Only the worker stores a job here, with release. Whoever takes it exchanges, with acquire.
-    std::atomic<job*> next = nullptr;
+    slot next;
+
+    // While jobs are short, the one that `next` displaces waits here for a few of them. Waking
+    // another core for it would cost more than running it.
+    slot aside;
+    int aside_for = 0;
+    std::atomic<bool> jobs_are_short = false;
 
     std::atomic<std::uint64_t> jobs_begun = 0;
     std::atomic<std::atomic<bool>*> slice = nullptr;
@@ -37,8 +58,6 @@ private:
     std::atomic<bool> awake = true;
     std::atomic<unsigned> ticks_held_up = 0;
     std::uint64_t jobs_at_last_tick = 0; // The watchdog's own.
-
-    job* take_next() noexcept;
   };
 
   void work(worker& self);
@@ -46,6 +65,7 @@ private:
   job* search(worker& self);
   job* steal(worker& self, unsigned min_ticks_held_up);
   void enqueue(worker& onto, job& work) noexcept;
+  void publish(worker& owner, slot& held) noexcept;
   [[nodiscard]] bool work_waits() const noexcept;
 
   // In watchdog.cpp.

@@ -9,6 +9,9 @@ namespace {
 /// The time slice. A job waits for at most two of these behind a handler that computes.
 constexpr std::chrono::milliseconds tick{1};
 
+/// Jobs of 4 microseconds, which is about what it costs to wake a worker.
+constexpr std::uint64_t short_jobs_per_tick = 250;
+
 /// Past this, handlers are blocked or looping rather than slow, and supervisors must still run.
 constexpr unsigned ticks_before_rescue = 200;
 
@@ -49,18 +52,18 @@ time_point thread_engine::ring() noexcept {
 // Ends the worker's slice, and returns for how many ticks it has been in one job.
 unsigned thread_engine::inspect(worker& each) noexcept {
   const std::uint64_t jobs = each.jobs_begun.load(std::memory_order_relaxed);
-  const bool same_job = std::exchange(each.jobs_at_last_tick, jobs) == jobs;
+  const std::uint64_t begun = jobs - std::exchange(each.jobs_at_last_tick, jobs);
+  each.jobs_are_short.store(begun >= short_jobs_per_tick, std::memory_order_relaxed);
   const bool awake = each.awake.load();
   const unsigned ticks =
-      awake && same_job ? each.ticks_held_up.load(std::memory_order_relaxed) + 1 : 0;
+      awake && begun == 0 ? each.ticks_held_up.load(std::memory_order_relaxed) + 1 : 0;
   each.ticks_held_up.store(ticks, std::memory_order_relaxed);
   if (std::atomic<bool>* slice = each.slice.load(std::memory_order_acquire); slice && awake) {
     slice->store(true, std::memory_order_relaxed);
   }
   if (ticks > 0) {
-    if (job* stranded = each.take_next()) {
-      enqueue(each, *stranded);
-    }
+    publish(each, each.aside);
+    publish(each, each.next);
   }
   return ticks;
 }

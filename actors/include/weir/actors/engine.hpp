@@ -57,6 +57,10 @@ public:
 
   virtual void post(job& work) noexcept = 0;
 
+  /// As `post`, for an actor's first turn. Running the newest of those first keeps a tree of
+  /// spawns as small in memory as it is deep.
+  virtual void post_newborn(job& work) noexcept { post(work); }
+
   /// Lets another core take what the caller has posted, because the caller has more to do.
   virtual void share() noexcept {}
 

@@ -2,9 +2,9 @@
 
 #include "weir/actors/error.hpp"
 
-#include <memory>
-#include <string>
+#include <atomic>
 #include <string_view>
+#include <utility>
 
 namespace weir {
 
@@ -12,6 +12,21 @@ namespace weir {
 class exit_reason {
 public:
   exit_reason() = default;
+  exit_reason(const exit_reason& other) noexcept : details_{other.details_} {
+    if (failed()) {
+      details_->copies.fetch_add(1, std::memory_order_relaxed);
+    }
+  }
+  exit_reason(exit_reason&& other) noexcept : details_{std::exchange(other.details_, nullptr)} {}
+  exit_reason& operator=(exit_reason other) noexcept {
+    std::swap(details_, other.details_);
+    return *this;
+  }
+  ~exit_reason() {
+    if (failed() && details_->copies.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+      delete details_;
+    }
+  }
 
   /// A failure. `handling` is static text that names what the actor was doing.
   exit_reason(error cause, std::string_view handling = {});
@@ -35,9 +50,11 @@ private:
     error cause;
     std::string_view handling;
     bool failed;
+    std::atomic<std::size_t> copies = 1; // Counted only if `failed`; the other kind is static.
   };
 
-  std::shared_ptr<const details> details_;
+  // Every actor holds one, and a shared_ptr is twice the size.
+  details* details_ = nullptr;
 };
 
 } // namespace weir

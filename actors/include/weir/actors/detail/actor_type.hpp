@@ -24,7 +24,7 @@ struct actor_type {
   std::string_view name;
   signature_list speaks;
   std::uint32_t concurrency;
-  task<> (*dispatch)(void* object, letter& message);
+  task<> (*dispatch)(void* object, letter& message) noexcept;
   void (*destroy)(void* object) noexcept;
   hook on_start;
   hook on_stop;
@@ -49,12 +49,12 @@ consteval actor_type describe() {
   }
   if constexpr (requires(Actor& actor) { actor.on_start(); }) {
     type.on_start = [](void* object) {
-      return call_as_task([object] { return static_cast<Actor*>(object)->on_start(); });
+      return rest_of([object] { return static_cast<Actor*>(object)->on_start(); });
     };
   }
   if constexpr (requires(Actor& actor) { actor.on_stop(); }) {
     type.on_stop = [](void* object) {
-      return call_as_task([object] { return static_cast<Actor*>(object)->on_stop(); });
+      return rest_of([object] { return static_cast<Actor*>(object)->on_stop(); });
     };
   }
   return type;

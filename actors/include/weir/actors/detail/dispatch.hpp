@@ -42,6 +42,17 @@ task<> answer_later(letter& question, Awaitable handler) {
   }
 }
 
+/// Calls a function that gives nothing. Returns what is left to await, or an empty task.
+template <std::invocable Call>
+task<> rest_of(Call call) {
+  if constexpr (awaitable<decltype(call())>) {
+    return as_task(call());
+  } else {
+    call();
+    return {};
+  }
+}
+
 /// Returns the rest of the handler, or an empty task if it has finished.
 template <class Reply, class Actor, class Message, class... State>
 task<> call_handler(Actor& actor, letter_of<Message>& question, State&... state) {
@@ -52,11 +63,7 @@ task<> call_handler(Actor& actor, letter_of<Message>& question, State&... state)
     };
     static_assert(std::is_void_v<eventual_result_t<decltype(call)>>,
                   "weir: a handler that takes a promise must return void or task<>.");
-    if constexpr (awaitable<decltype(call())>) {
-      return as_task(call());
-    } else {
-      call();
-    }
+    return rest_of(call);
   } else {
     const auto call = [&] { return actor.on(state..., std::move(question.message)); };
     constexpr bool fits = std::is_convertible_v<eventual_result_t<decltype(call)>, Reply>;
@@ -100,22 +107,29 @@ task<> call_in_state(Actor& actor, letter_of<Message>& question,
   return rest ? holding(std::move(loan), std::move(rest)) : task<>{};
 }
 
+/// Crashes the running actor.
+void handler_threw(error cause, letter& message) noexcept;
+
+// Catching here, and not in the run loop, leaves the unwinder the fewest frames to walk.
 template <class Actor>
-task<> dispatch(void* object, letter& sealed) {
+task<> dispatch(void* object, letter& sealed) noexcept {
   Actor& actor = *static_cast<Actor*>(object);
   task<> rest;
-  visit_letter(
-      typename Actor::protocol{}, sealed,
-      [&]<class Message, class Reply>(letter_of<Message>& question, std::type_identity<Reply>) {
-        if constexpr (has_states<Actor>) {
-          rest = call_in_state<Reply>(actor, question, actor.state);
-        } else if constexpr (handles<Actor, Message, Reply>) {
-          rest = call_handler<Reply>(actor, question);
-        } else {
-          static_assert(handles<Actor, Message, Reply>,
-                        "weir: a message of this actor's protocol has no public on(...) handler.");
-        }
-      });
+  const auto call = [&]<class Message, class Reply>(letter_of<Message>& question,
+                                                    std::type_identity<Reply>) {
+    if constexpr (has_states<Actor>) {
+      rest = call_in_state<Reply>(actor, question, actor.state);
+    } else if constexpr (handles<Actor, Message, Reply>) {
+      rest = call_handler<Reply>(actor, question);
+    } else {
+      static_assert(handles<Actor, Message, Reply>,
+                    "weir: a message of this actor's protocol has no public on(...) handler.");
+    }
+  };
+  if (auto thrown = guarded([&] { visit_letter(typename Actor::protocol{}, sealed, call); }))
+      [[unlikely]] {
+    handler_threw(std::move(*thrown), sealed);
+  }
   return rest;
 }
 

@@ -60,11 +60,12 @@ public:
   [[nodiscard]] error refusal(const letter& message, errc reason) const;
 
 protected:
-  explicit endpoint(runtime& home) noexcept;
-  virtual ~endpoint();
+  /// The subclass keeps `shared` alive, so that a ref may outlive its system.
+  explicit endpoint(runtime& shared) noexcept : home_{&shared} {}
+  ~endpoint() = default;
 
 private:
-  runtime* home_; // Counted, so that a ref may outlive its system.
+  runtime* home_;
 };
 
 /// An endpoint that keeps its own reference count.
@@ -79,7 +80,8 @@ public:
   }
 
 protected:
-  using endpoint::endpoint;
+  explicit counted_endpoint(runtime& shared) noexcept;
+  virtual ~counted_endpoint();
 
 private:
   std::atomic<std::size_t> references_ = 0;

@@ -36,8 +36,8 @@ public:
       return;
     }
     shelf& onto = shelves_[class_of(bytes)];
-    if (onto.room == 0 && !make_room(class_of(bytes))) [[unlikely]] {
-      ::operator delete(memory);
+    if (onto.room == 0) [[unlikely]] {
+      overflow(memory, class_of(bytes));
       return;
     }
     onto.top = new (memory) block{onto.top};
@@ -64,7 +64,7 @@ private:
   }
 
   void* refill(std::size_t size_class);
-  bool make_room(std::size_t size_class) noexcept;
+  void overflow(void* memory, std::size_t size_class) noexcept;
   bool open_until_thread_exit() noexcept;
 
   // Trivially destructible, so that reaching it costs no guard.
