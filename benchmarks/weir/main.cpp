@@ -11,5 +11,7 @@ int main(int argc, char** argv) {
                         {"skynet", bench::skynet},
                         {"restart", bench::restart},
                         {.name = "idle", .run = bench::idle, .warm_up = false},
+                        {"fused", bench::fused},
+                        {"async", bench::async},
                     });
 }

@@ -38,4 +38,7 @@ double skynet(number size);
 double restart(number size);
 double idle(number size);
 
+double fused(number size);
+double async(number size);
+
 } // namespace bench

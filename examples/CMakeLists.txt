@@ -1,0 +1,5 @@
+foreach(folder IN ITEMS actors supervision streams reactive upload remote weather)
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+    add_subdirectory(${folder})
+  endif()
+endforeach()

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "weir/streams/run.hpp"
+
+#include <functional>
+
+namespace weir {
+namespace detail {
+
+template <class Total, class Add>
+struct folding {
+  template <class Element>
+  bool operator()(Element&& element) {
+    if constexpr (requires {
+                    {
+                      std::invoke(add, total, std::forward<Element>(element))
+                    } -> std::same_as<void>;
+                  }) {
+      std::invoke(add, total, std::forward<Element>(element));
+    } else {
+      total = std::invoke(add, std::move(total), std::forward<Element>(element));
+    }
+    return true;
+  }
+
+  Total result() { return std::move(total); }
+
+  Total total;
+  [[no_unique_address]] Add add;
+};
+
+} // namespace detail
+
+/// Gives `initial` with every element added to it. `add(total, element)` either returns the new
+/// total, or takes `total` by reference, changes it and returns nothing.
+template <std::copy_constructible Total, std::copy_constructible Add>
+auto fold(Total initial, Add add) {
+  return consumer_operation([initial = std::move(initial), add = std::move(add)](auto /*element*/) {
+    return detail::folding<Total, Add>{initial, add};
+  });
+}
+
+/// Gives all the elements.
+inline auto to_vector() {
+  return consumer_operation([]<class Element>(std::type_identity<Element>) {
+    const auto add = [](std::vector<Element>& all, Element&& each) {
+      all.push_back(std::move(each));
+    };
+    return detail::folding<std::vector<Element>, decltype(add)>{{}, add};
+  });
+}
+
+} // namespace weir

@@ -1,0 +1,124 @@
+#include "weir/streams/stage.hpp"
+
+#include "weir/actors/context.hpp"
+#include "weir/actors/engine.hpp"
+#include "weir/streams/hop.hpp"
+#include "weir/streams/map_async.hpp"
+
+#include <mutex>
+
+namespace weir {
+namespace {
+
+class stream_actor {
+public:
+  using protocol = weir::protocol<>;
+
+  stream_actor(context& ctx, task<> work) { ctx.launch(run(ctx, std::move(work))); }
+
+private:
+  static task<> run(context& ctx, task<> work) {
+    co_await std::move(work);
+    ctx.stop();
+  }
+};
+
+} // namespace
+
+struct waker::state {
+  std::mutex mutex;
+  promise<void> sleeper;
+  bool woken = false; // While no one slept.
+  std::atomic<bool> ended = false;
+};
+
+void waker::wake() const noexcept {
+  if (state_) {
+    std::unique_lock lock{state_->mutex};
+    promise<void> sleeper = std::exchange(state_->sleeper, {});
+    state_->woken = state_->woken || !sleeper.wanted();
+    lock.unlock();
+    sleeper.set();
+  }
+}
+
+bool waker::stream_has_ended() const noexcept {
+  return !state_ || state_->ended.load(std::memory_order_relaxed);
+}
+
+stop_guard::~stop_guard() {
+  if (actor_) {
+    actor_.stop();
+  }
+}
+
+const waker& run_scope::waker() {
+  if (!waker_.state_) {
+    waker_.state_ = std::make_shared<waker::state>();
+  }
+  return waker_;
+}
+
+void run_scope::wake_at(time_point moment) {
+  if (moment < wakes_at_) {
+    timer::start(wakes_at_ = moment);
+  }
+}
+
+stop_guard run_scope::spawn(task<> work) {
+  if (spawned_.size() == spawned_.capacity()) {
+    std::erase_if(spawned_, [](const any_ref& each) { return !each.endpoint().alive(); });
+    spawned_.reserve(2 * spawned_.size());
+  }
+  return stop_guard{spawned_.emplace_back(this_actor().spawn<stream_actor>(std::move(work)))};
+}
+
+future<> run_scope::woken() {
+  waker::state& shared = *waker().state_;
+  const std::scoped_lock lock{shared.mutex};
+  if (std::exchange(shared.woken, false)) {
+    return future<>{nullptr};
+  }
+  auto [sleeper, wakeup] = make_promise<>();
+  shared.sleeper = std::move(sleeper);
+  return std::move(wakeup);
+}
+
+task<> run_scope::join_spawned() {
+  for (const any_ref& each : spawned_) {
+    co_await each.stopped();
+  }
+}
+
+void run_scope::finished(detail::task_frame& /*frame*/) noexcept {
+  waker().wake();
+}
+
+void run_scope::expired() noexcept {
+  wakes_at_ = never;
+  waker().wake();
+}
+
+void run_scope::mark_ended() const noexcept {
+  waker_.state_->ended.store(true, std::memory_order_relaxed);
+}
+
+namespace detail {
+
+void share_work() noexcept {
+  endpoint_of(*running_actor).engine().share();
+}
+
+std::exception_ptr producer_stopped() {
+  return std::make_exception_ptr(
+      error{errc::stopped, "the actor that fed this stream has stopped"});
+}
+
+void expect_at_least_one(std::size_t count, const char* what) {
+  if (count == 0) {
+    throw error{errc::invalid_argument, std::string{what} + " must be at least 1"};
+  }
+}
+
+} // namespace detail
+} // namespace weir
