@@ -127,6 +127,7 @@ public:
   std::optional<error> instantiate(void* (*construct)(void*, context&), void* closure) noexcept;
   void incarnate(promise<void> started, end_handler ended) noexcept;
   void park(exit_reason reason) noexcept;
+  void unpark() noexcept;
   void begin_stop(exit_reason reason, stop_mode mode) noexcept;
   void crashed(error cause, letter* message) noexcept;
 

@@ -27,10 +27,6 @@ std::optional<error> cell::instantiate(void* (*construct)(void*, context&),
 }
 
 void cell::incarnate(promise<void> started, end_handler ended) noexcept {
-  if (phase_ == phase::parked) {
-    const std::scoped_lock lock{mtx_};
-    ended_.store(false, std::memory_order_relaxed);
-  }
   reason_ = {};
   extras_->started = std::move(started);
   extras_->ended = std::move(ended);
@@ -44,7 +40,16 @@ void cell::park(exit_reason reason) noexcept {
   if (phase_ == phase::dormant) {
     phase_ = phase::parked;
     reason_ = std::move(reason);
+    refuse_backlog(); // Now, so that a drain that was cut short cannot stop the next instance.
     announce_end();
+  }
+}
+
+void cell::unpark() noexcept {
+  if (phase_ == phase::parked) {
+    phase_ = phase::dormant;
+    const std::scoped_lock lock{mtx_};
+    ended_.store(false, std::memory_order_relaxed);
   }
 }
 

@@ -23,6 +23,10 @@ void park(endpoint& actor, exit_reason reason) {
   static_cast<cell&>(actor).signal([reason = std::move(reason)](cell& self) { self.park(reason); });
 }
 
+void unpark(endpoint& actor) {
+  static_cast<cell&>(actor).signal([](cell& self) { self.unpark(); });
+}
+
 void dismiss(endpoint& actor, exit_reason reason) {
   static_cast<cell&>(actor).give_up_name();
   static_cast<cell&>(actor).stop_for_good(std::move(reason), stop_mode::kill);

@@ -24,8 +24,9 @@ endpoint_ptr make_dormant(context& parent, const spawn_options& options, actor_r
 /// start fails. The actor calls `ended` when it is dormant again.
 void incarnate(endpoint& actor, promise<void> started, end_handler ended);
 
-/// Makes a dormant actor look stopped, until it is incarnated again.
+/// Makes a dormant actor look stopped, until `unpark` makes it dormant again.
 void park(endpoint& actor, exit_reason reason);
+void unpark(endpoint& actor);
 
 /// Stops the actor for good, killing any instance. Its name is free on return.
 void dismiss(endpoint& actor, exit_reason reason);
