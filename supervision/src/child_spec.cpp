@@ -16,24 +16,40 @@ private:
   }
 };
 
-/// Lives exactly as long as the actor that it stands for.
+/// Lives as long as the actor that it stands for, unless it is killed first.
 class foreign_keeper {
 public:
   using protocol = weir::protocol<>;
 
-  foreign_keeper(context& ctx, const std::function<any_ref(context&)>& make) : kept_{make(ctx)} {
-    ctx.watch(kept_, [&ctx](exit_reason reason) { ctx.stop(std::move(reason)); });
+  struct recipe {
+    std::function<any_ref(context&)> make;
+    any_ref latest;
+  };
+
+  foreign_keeper(context& ctx, recipe& kept) noexcept : ctx_{ctx}, kept_{kept} {}
+
+  ~foreign_keeper() {
+    if (kept_.latest) {
+      kept_.latest.kill();
+    }
   }
 
-  ~foreign_keeper() { kept_.kill(); }
+  task<> on_start() {
+    if (kept_.latest) {
+      co_await kept_.latest.stopped();
+    }
+    kept_.latest = kept_.make(ctx_);
+    ctx_.watch(kept_.latest, [this](exit_reason reason) { ctx_.stop(std::move(reason)); });
+  }
 
   task<> on_stop() {
-    kept_.drain(exit_reason::shutdown());
-    co_await kept_.stopped();
+    kept_.latest.drain(exit_reason::shutdown());
+    co_await kept_.latest.stopped();
   }
 
 private:
-  any_ref kept_;
+  context& ctx_;
+  recipe& kept_;
 };
 
 } // namespace
@@ -43,7 +59,11 @@ child_spec<protocol<>> task_child(callback<context&> body) {
 }
 
 child_spec<protocol<>> foreign_child(std::function<any_ref(context&)> make) {
-  return detail::actor_child<foreign_keeper>(std::move(make));
+  // Each child has its own copy of this function, which outlives its instances.
+  return {&detail::type_of<foreign_keeper>,
+          [kept = foreign_keeper::recipe{std::move(make), {}}](context& ctx) mutable {
+            return detail::construct<foreign_keeper>(ctx, kept);
+          }};
 }
 
 } // namespace weir

@@ -55,13 +55,17 @@ duration circuit_breaker::permit::time_limit() const noexcept {
 
 void circuit_breaker::permit::settle(bool succeeded) {
   const std::scoped_lock lock{circuit_.mutex};
+  const bool was_trial = std::exchange(trial_, false);
+  if (was_trial) {
+    circuit_.trial_running = false;
+  }
   if (era_ != circuit_.era) {
     return;
   }
   if (succeeded) {
     circuit_.failures = 0;
     circuit_.openings = 0;
-  } else if (trial_ || ++circuit_.failures >= circuit_.options.failures) {
+  } else if (was_trial || ++circuit_.failures >= circuit_.options.failures) {
     ++circuit_.era;
     circuit_.open_until =
         later(now(), circuit_.options.open_for.delay(++circuit_.openings, random()));

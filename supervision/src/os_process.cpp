@@ -1,7 +1,7 @@
 #include "os_process.hpp"
 
 #include "weir/actors/detail/io_thread.hpp"
-#include "weir/actors/this_actor.hpp"
+#include "weir/actors/when.hpp"
 
 #include <asio/posix/stream_descriptor.hpp>
 #include <asio/post.hpp>
@@ -20,6 +20,9 @@ namespace weir::detail {
 namespace {
 
 constexpr std::size_t max_note_bytes = 4096;
+
+/// The first after standard error. A POSIX shell can name only 0 to 9.
+constexpr int ready_descriptor = 3;
 
 struct pipe_ends {
   pipe_ends() {
@@ -65,9 +68,17 @@ std::vector<std::string> environment_with(std::map<std::string, std::string> var
   if (::getppid() == parent) {
     ::setpgid(0, 0); // Ctrl-C reaches the parent alone, which then stops its children in order.
     ::signal(SIGPIPE, SIG_DFL);
+    ::signal(SIGTERM, SIG_DFL);
+    sigset_t none;
+    ::sigemptyset(&none);
+    ::sigprocmask(SIG_SETMASK, &none, nullptr);
     ::dup2(::open("/dev/null", O_RDONLY), STDIN_FILENO);
-    ::close_range(3, ~0U, CLOSE_RANGE_CLOEXEC);
-    ::fcntl(ready, F_SETFD, 0);
+    ::close_range(ready_descriptor, ~0U, CLOSE_RANGE_CLOEXEC);
+    if (ready >= 0) {
+      errors = ::fcntl(errors, F_DUPFD_CLOEXEC, ready_descriptor + 1);
+      ::dup2(ready, ready_descriptor);
+      ::fcntl(ready_descriptor, F_SETFD, 0);
+    }
     ::execvpe(arguments[0], arguments, environment);
     const int failure = errno;
     [[maybe_unused]] const auto written = ::write(errors, &failure, sizeof failure);
@@ -108,7 +119,8 @@ os_process::os_process(const process_options& options) : program_{options.progra
   std::optional<pipe_ends> ready;
   auto variables = options.environment;
   if (options.on_ready) {
-    variables[ready_variable] = std::to_string(ready.emplace().writer.get());
+    ::fcntl(ready.emplace().reader.get(), F_SETFL, O_NONBLOCK);
+    variables[ready_variable] = std::to_string(ready_descriptor);
   }
   std::vector<std::string> arguments{program_};
   arguments.insert(arguments.end(), options.arguments.begin(), options.arguments.end());
@@ -174,22 +186,43 @@ task<exit_reason> os_process::exited() const {
   co_return exit_reason{};
 }
 
-task<std::string> os_process::ready_note() const {
-  std::string note;
-  while (note.find('\n') == std::string::npos) {
-    if (note.size() > max_note_bytes) {
+task<std::string> os_process::ready_note() {
+  const auto first = co_await when_any(wait_for_note(), exited());
+  // The news of its end may overtake a line that it wrote just before.
+  if (!read_note()) {
+    throw error{errc::crashed, fmt::format("{} ended before it was ready: {}", program_,
+                                           std::get<exit_reason>(first).cause().what())};
+  }
+  co_return note_.substr(0, note_.find('\n'));
+}
+
+task<> os_process::wait_for_note() {
+  while (!read_note()) {
+    if (!ready_pipe_) {
+      co_await sleep(forever);
+    }
+    co_await readable(ready_pipe_);
+  }
+}
+
+// Takes what is in the pipe. Returns true once the line is whole.
+bool os_process::read_note() {
+  while (note_.find('\n') > max_note_bytes) {
+    if (note_.size() > max_note_bytes) {
       throw error{errc::limit_exceeded,
                   fmt::format("the ready line of {} is over {} bytes", program_, max_note_bytes)};
     }
-    co_await readable(ready_pipe_);
     std::array<char, 256> piece{};
     const ssize_t length = ::read(ready_pipe_.get(), piece.data(), piece.size());
     if (length == 0) {
-      co_await sleep(forever);
+      ready_pipe_ = {};
     }
-    note.append(piece.data(), static_cast<std::size_t>(std::max<ssize_t>(length, 0)));
+    if (length <= 0) {
+      return false;
+    }
+    note_.append(piece.data(), static_cast<std::size_t>(length));
   }
-  co_return note.substr(0, note.find('\n'));
+  return true;
 }
 
 } // namespace weir::detail

@@ -25,16 +25,19 @@ public:
 
   task<exit_reason> exited() const;
 
-  /// The line that the process writes when it is ready. Never finishes if it writes none.
-  task<std::string> ready_note() const;
+  /// The line that the process writes when it is ready. Throws if it ends without writing one.
+  task<std::string> ready_note();
 
 private:
   void kill_and_reap() const noexcept;
+  bool read_note();
+  task<> wait_for_note();
 
   std::string program_;
   pid_t id_ = -1;
   descriptor exit_watch_;
-  descriptor ready_pipe_;
+  descriptor ready_pipe_; // Closed once the process has closed its end.
+  std::string note_;
 };
 
 } // namespace weir::detail

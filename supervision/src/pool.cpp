@@ -1,6 +1,9 @@
 #include "weir/supervision/pool.hpp"
 
 #include "weir/actors/detail/supervised.hpp"
+#include "weir/actors/this_actor.hpp"
+
+#include <algorithm>
 
 namespace weir::detail {
 namespace {
@@ -8,9 +11,22 @@ namespace {
 /// One message in hand and one waiting.
 constexpr std::size_t overloaded = 2;
 
-task<> wait_for_room(future<> sent) {
-  // A member that has stopped for good has made it a dead letter; the pool carries on.
-  static_cast<void>(co_await std::move(sent).as_result());
+// These waits fail only when the pool's supervisor has given up, which ends the pool anyway.
+task<> wait_for(future<> done) {
+  static_cast<void>(co_await std::move(done).as_result());
+}
+
+void check(const pool_options& options, bool may_grow) {
+  const auto require = [](bool holds, const char* rule) {
+    if (!holds) {
+      throw error{errc::invalid_argument, rule};
+    }
+  };
+  require(options.size > 0, "a pool's size must be at least 1");
+  require(may_grow || options.max_size <= options.size,
+          "only a pool with least_loaded routing can have a max_size");
+  require(std::ranges::count(options.member.on_error, directive::stop, &error_rule::action) == 0,
+          "a pool's members are permanent, so no rule may stop one: resume, restart or escalate");
 }
 
 } // namespace
@@ -19,11 +35,7 @@ pool_members::pool_members(context& ctx, pool_options options, child_spec<protoc
                            bool may_grow)
     : options_{std::move(options)}, spec_{std::move(member)},
       tree_{ctx, dynamic, options_.supervision} {
-  if (options_.size == 0 || (options_.max_size > options_.size && !may_grow)) {
-    throw error{errc::invalid_argument,
-                options_.size == 0 ? "a pool's size must be at least 1"
-                                   : "only a pool with least_loaded routing can have a max_size"};
-  }
+  check(options_, may_grow);
   options_.member.name.clear();
   options_.member.restart = permanent;
   while (size() < options_.size) {
@@ -39,8 +51,7 @@ std::size_t pool_members::least_loaded() {
   std::size_t best = 0;
   std::size_t least = SIZE_MAX;
   for (std::size_t each = 0; each < size() && least > 0; ++each) {
-    const endpoint& member = members_[each].actor.endpoint();
-    if (const std::size_t load = load_of(member); load < least && member.alive()) {
+    if (const std::size_t load = load_of(members_[each].actor.endpoint()); load < least) {
       least = load;
       best = each;
     }
@@ -60,8 +71,7 @@ std::size_t pool_members::for_hash(std::size_t hash) const noexcept {
 task<> pool_members::pass(std::size_t member, owned<letter> message) {
   members_[member].used = true;
   endpoint& target = members_[member].actor.endpoint();
-  return target.try_tell(message) ? task<>{}
-                                  : wait_for_room(send_when_room(target, std::move(message)));
+  return target.try_tell(message) ? task<>{} : wait_for(send_when_room(target, std::move(message)));
 }
 
 void pool_members::grow() {
@@ -71,7 +81,8 @@ void pool_members::grow() {
 void pool_members::shrink() {
   while (size() > options_.size && !members_.back().used
          && load_of(members_.back().actor.endpoint()) == 0) {
-    static_cast<void>(tree_.remove_child(members_.back().actor));
+    // Awaited, because a reply that no one waits for is a dead letter.
+    this_actor().launch(wait_for(tree_.remove_child(members_.back().actor)));
     members_.pop_back();
   }
   for (member_entry& each : members_) {

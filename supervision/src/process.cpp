@@ -2,8 +2,6 @@
 
 #include "os_process.hpp"
 
-#include "weir/actors/when.hpp"
-
 #include <csignal>
 #include <cstdlib>
 #include <mutex>
@@ -21,12 +19,7 @@ public:
   task<> on_start() {
     process_ = co_await detail::os_process::start(options_);
     if (options_.on_ready) {
-      auto first = co_await when_any(process_->ready_note(), process_->exited());
-      if (const auto* ended = std::get_if<exit_reason>(&first)) {
-        throw error{errc::crashed, options_.program.string()
-                                       + " ended before it was ready: " + ended->cause().what()};
-      }
-      co_await options_.on_ready(std::get<std::string>(std::move(first)));
+      co_await options_.on_ready(co_await process_->ready_note());
     }
     ctx_.launch([this]() -> task<> { ctx_.stop(co_await process_->exited()); });
   }

@@ -1,7 +1,6 @@
-#include "instance.hpp"
 #include "supervisor_actor.hpp"
 
-#include "weir/actors/when.hpp"
+#include "weir/actors/this_actor.hpp"
 
 #include <fmt/core.h>
 
@@ -14,33 +13,35 @@ bool supervisor_actor::restarts_groups() const noexcept {
   return node_->restarts == one_for_all || node_->restarts == rest_for_one;
 }
 
-supervisor_actor::verdict supervisor_actor::handle_exit(child ended, exit_reason reason) {
-  // Each round is one failure: first the exit, then any start that fails while mending it.
-  for (;;) {
-    const directive action = after_exit(ended->options, reason);
-    if (action == directive::stop) {
-      auto why_end = retire(ended, reason);
-      if (why_end || !restarts_groups()) {
-        co_return why_end;
-      }
-      ended = node_->children.begin();
-    } else if (auto refusal = count_restart(*ended, reason, action)) {
-      report_crash(*ended, reason, directive::escalate);
-      co_return refusal;
-    } else if (reason.failed()) {
-      report_crash(*ended, reason, directive::restart);
+// Does all but the starting, which it leaves to `start_due`.
+verdict supervisor_actor::handle_exit(child ended, exit_reason reason) {
+  if (ended->subtree || ended->is_stuck) {
+    if (auto stuck = co_await stop_instance(*ended, stop_mode::now)) {
+      co_return stuck;
     }
-    if (action == directive::restart && restarts_groups()) {
-      if (auto stuck_sibling = co_await stop_group(ended)) {
-        co_return stuck_sibling;
-      }
-    }
-    auto failed = co_await start_due(ended);
-    if (!failed) {
-      co_return std::nullopt;
-    }
-    std::tie(ended, reason) = std::move(*failed);
   }
+  const directive action = after_exit(ended->options, reason);
+  if (action == directive::stop) {
+    co_return retire(ended, reason);
+  }
+  auto refusal = count_restart(*ended, reason, action);
+  if (refusal || reason.failed()) {
+    report_crash(*ended, reason, refusal ? directive::escalate : directive::restart);
+  }
+  if (refusal || !restarts_groups()) {
+    co_return refusal;
+  }
+  co_return co_await stop_group(ended);
+}
+
+// The next try waits its turn in the mailbox, or a child that never starts would hold up all else.
+verdict supervisor_actor::handle_failed_start(child failed, exit_reason reason) {
+  const any_ref actor = failed->actor;
+  auto why_end = co_await handle_exit(failed, std::move(reason));
+  if (!why_end) {
+    start_later(actor, duration::zero());
+  }
+  co_return why_end;
 }
 
 // Counts the restart and sets its time, or gives the reason why there must be none.
@@ -53,8 +54,8 @@ std::optional<exit_reason> supervisor_actor::count_restart(supervised_child& end
                              reason.cause().what()),
                  reason.cause()};
   };
-  if (action == directive::escalate || ended.is_stuck) {
-    return refuse(ended.is_stuck ? errc::stuck : errc::crashed, "at once");
+  if (action == directive::escalate) {
+    return refuse(errc::crashed, "at once");
   }
   const time_point moment = now();
   const supervisor_options& limit = node_->options;
@@ -70,75 +71,19 @@ std::optional<exit_reason> supervisor_actor::count_restart(supervised_child& end
   return std::nullopt;
 }
 
-supervisor_actor::verdict supervisor_actor::stop_group(child ended) {
+verdict supervisor_actor::stop_group(child ended) {
   // `ended` is not temporary, so it is still in the list afterwards.
   const auto first = [&] {
     return node_->restarts == one_for_all ? node_->children.begin() : ended;
   };
-  auto stuck_sibling = co_await stop_range(first(), stop_mode::now);
+  auto stuck_sibling = co_await stop_range(*node_, first(), stop_mode::now);
   for (child each = first(); each != node_->children.end(); ++each) {
     if (each->wanted == plan::finished) {
       each->wanted = plan::run;
+      each->unpark();
     }
   }
   co_return stuck_sibling;
-}
-
-// Starts `one`, or in a group all that wait, in order. Gives the child that failed to start.
-task<std::optional<std::pair<supervisor_actor::child, exit_reason>>>
-supervisor_actor::start_due(child one) {
-  const child last = restarts_groups() ? node_->children.end() : std::next(one);
-  for (child each = restarts_groups() ? node_->children.begin() : one; each != last; ++each) {
-    if (each->wanted != plan::run || each->current) {
-      continue;
-    }
-    if (const duration wait = each->not_before - now(); wait > duration::zero()) {
-      ctx_.after(
-          wait, [this, actor = each->actor] { return resume_starting(actor); }, each->actor.path());
-      break;
-    }
-    if (auto failure = co_await start_instance(*each, node_->actor)) {
-      co_return std::pair{each, std::move(*failure)};
-    }
-  }
-  co_return std::nullopt;
-}
-
-// For when a backoff is over, or the child that was waiting it out has been dealt with otherwise.
-task<> supervisor_actor::resume_starting(any_ref waited) {
-  const child found = node_->children.find(waited);
-  if (found == node_->children.end() && !restarts_groups()) {
-    co_return;
-  }
-  if (auto failed = co_await start_due(found)) {
-    co_await end_if(co_await handle_exit(failed->first, std::move(failed->second)));
-  }
-}
-
-// Stops the children from `first` on: in reverse, or all at once if they have no order.
-supervisor_actor::verdict supervisor_actor::stop_range(child first, stop_mode mode) {
-  std::vector<child> range;
-  for (child each = node_->children.end(); each != first;) {
-    range.push_back(--each);
-  }
-  if (node_->restarts == dynamic) {
-    std::vector<task<bool>> stops;
-    stops.reserve(range.size());
-    for (const child each : range) {
-      stops.push_back(stop_instance(*each, mode));
-    }
-    co_await when_all(std::move(stops));
-  }
-  std::optional<exit_reason> stuck_child;
-  for (const child each : range) {
-    if (node_->restarts == dynamic ? each->current != nullptr
-                                   : !co_await stop_instance(*each, mode)) {
-      stuck_child = stuck(*each);
-    } else if (each->options.restart == temporary && each->starts > 0) {
-      forget(each, exit_reason::shutdown());
-    }
-  }
-  co_return stuck_child;
 }
 
 // Leaves a child stopped. Gives a reason if that ends this supervisor.
@@ -148,7 +93,7 @@ std::optional<exit_reason> supervisor_actor::retire(child ended, const exit_reas
   }
   const bool significant = ended->options.significant;
   if (ended->options.restart == temporary || node_->restarts == dynamic) {
-    forget(ended, reason);
+    node_->children.forget(ended, reason);
   } else {
     ended->wanted = plan::finished;
     ended->park(reason);
@@ -164,9 +109,28 @@ std::optional<exit_reason> supervisor_actor::retire(child ended, const exit_reas
   return std::nullopt;
 }
 
-void supervisor_actor::forget(child gone, const exit_reason& reason) {
-  gone->dismiss(reason);
-  node_->children.remove(gone);
+// Starts `one` if it waits, or in a group all that wait, in order, as far as the first backoff.
+task<> supervisor_actor::start_due(any_ref one) {
+  child_list& all = node_->children;
+  child each = restarts_groups() ? all.begin() : all.find(one);
+  const child last = restarts_groups() || each == all.end() ? all.end() : std::next(each);
+  for (; each != last; ++each) {
+    if (each->wanted != plan::run || each->current) {
+      continue;
+    }
+    if (const duration wait = each->not_before - now(); wait > duration::zero()) {
+      start_later(each->actor, wait);
+      break;
+    }
+    if (auto failure = co_await start_instance(*each, node_->actor)) {
+      co_await end_if(co_await handle_failed_start(each, std::move(*failure)));
+      break;
+    }
+  }
+}
+
+void supervisor_actor::start_later(const any_ref& one, duration wait) {
+  ctx_.after(wait, [this, one] { return start_due(one); }, one.path());
 }
 
 } // namespace weir::detail

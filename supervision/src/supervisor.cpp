@@ -34,9 +34,9 @@ detail::supervised_child make_child(const tree_node& parent, child_options optio
 }
 
 void hand_to(tree_node& parent, detail::supervised_child child) {
-  {
-    const std::scoped_lock lock{parent.mutex};
-    parent.declared.push_back(std::move(child));
+  if (!parent.declared.offer(child)) {
+    child.dismiss(exit_reason::shutdown());
+    throw error{errc::stopped, parent.actor.path() + " has stopped, so it can have no new child"};
   }
   parent.actor.tell(detail::children_declared{});
 }
@@ -47,6 +47,14 @@ const tree_node& top_only(const tree_node& node) {
                 node.actor.path() + " is a subtree: its parent starts and stops it"};
   }
   return node;
+}
+
+// Here, so that the mistake is the caller's and not the supervisor's.
+child_id checked(child_id which) {
+  if (const auto* actor = std::get_if<any_ref>(&which); actor != nullptr && !*actor) {
+    detail::throw_empty_ref();
+  }
+  return which;
 }
 
 } // namespace
@@ -62,6 +70,7 @@ supervisor supervisor::subtree(child_options as_child, strategy restarts,
                                supervisor_options options) const {
   auto below = make_node(restarts, std::move(options));
   as_child.start_deadline = as_child.stop_deadline = forever;
+  as_child.mailbox = {}; // An overflow policy would drop the news of a child's end.
   auto spec = detail::actor_child<detail::supervisor_actor>(below);
   auto added = make_child(*node_, std::move(as_child), {spec.type, std::move(spec.construct)});
   added.subtree = below;
@@ -76,9 +85,6 @@ supervisor supervisor::subtree(child_options as_child, strategy restarts,
 
 detail::endpoint_ptr supervisor::declare(child_options options, child_spec<protocol<>> spec,
                                          promise<void> started) const {
-  if (!node_->actor.endpoint().alive()) {
-    throw error{errc::stopped, node_->actor.path() + " has stopped, so it can have no new child"};
-  }
   auto added = make_child(*node_, std::move(options), std::move(spec));
   added.first_start = std::move(started);
   detail::endpoint_ptr actor{&added.actor.endpoint()};
@@ -91,8 +97,9 @@ future<> supervisor::start() const {
 }
 
 future<exit_reason> supervisor::stop() const {
+  auto reason = stopped(); // First, so that a failure on the way is the caller's, not the owner's.
   top_only(*node_).actor.drain(exit_reason::shutdown());
-  return stopped();
+  return reason;
 }
 
 future<exit_reason> supervisor::stopped() const {
@@ -105,15 +112,15 @@ future<exit_reason> supervisor::stopped() const {
 }
 
 future<> supervisor::stop_child(child_id which) const {
-  return node_->actor.ask(detail::stop_request{std::move(which), false}, forever);
+  return node_->actor.ask(detail::stop_request{checked(std::move(which)), false}, forever);
 }
 
 future<> supervisor::restart_child(child_id which) const {
-  return node_->actor.ask(detail::restart_request{std::move(which)}, forever);
+  return node_->actor.ask(detail::restart_request{checked(std::move(which))}, forever);
 }
 
 future<> supervisor::remove_child(child_id which) const {
-  return node_->actor.ask(detail::stop_request{std::move(which), true}, forever);
+  return node_->actor.ask(detail::stop_request{checked(std::move(which)), true}, forever);
 }
 
 future<std::vector<child_status>> supervisor::children() const {

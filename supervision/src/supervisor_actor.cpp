@@ -1,15 +1,14 @@
 #include "supervisor_actor.hpp"
 
-#include "instance.hpp"
-
 #include "weir/actors/detail/supervised.hpp"
-#include "weir/actors/when.hpp"
 
 #include <fmt/core.h>
 
 // A supervisor's own start and stop, and what its handles ask of it. Restarts are in restarts.cpp.
 namespace weir::detail {
 namespace {
+
+using plan = supervised_child::plan;
 
 error start_failure(const supervised_child& child, const exit_reason& reason) {
   return {errc::start_failed,
@@ -18,7 +17,7 @@ error start_failure(const supervised_child& child, const exit_reason& reason) {
 }
 
 child_state state_now(const supervised_child& child) {
-  if (child.wanted != supervised_child::plan::run) {
+  if (child.wanted != plan::run) {
     return child_state::stopped;
   }
   return child.current ? child_state::running : child_state::waiting;
@@ -27,9 +26,7 @@ child_state state_now(const supervised_child& child) {
 } // namespace
 
 supervisor_actor::~supervisor_actor() {
-  if (is_top()) {
-    node_->given_up.announce(ended_.value_or(exit_reason::shutdown()));
-  }
+  conclude();
 }
 
 task<> supervisor_actor::on_start() {
@@ -39,45 +36,40 @@ task<> supervisor_actor::on_start() {
 }
 
 task<> supervisor_actor::on_stop() {
-  const stop_mode mode = draining(ctx_) ? stop_mode::drain : stop_mode::now;
   if (!ended_) {
-    const auto stuck_child = co_await stop_range(node_->children.begin(), mode);
-    if (stuck_child && is_top()) {
-      node_->given_up.announce(*stuck_child);
-    }
+    co_await stop_children(exit_reason::shutdown(),
+                           draining(ctx_) ? stop_mode::drain : stop_mode::now);
   }
 }
 
 task<> supervisor_actor::on(start_tree /*request*/, promise<void> started) {
+  starter_ = std::move(started);
   if (!started_) {
-    if (auto failure = co_await start_all()) {
-      co_await end_if(std::move(failure), std::exchange(started, {}));
-    }
+    co_await end_if(co_await start_all());
   }
-  started.set();
+  if (!ended_) {
+    starter_.set();
+  }
 }
 
+// One at a time, so that a group restart that one of them causes does not take in the next.
 task<> supervisor_actor::on(children_declared /*notice*/) {
-  if (!started_) {
-    co_return;
-  }
-  for (const child added : adopt_declared()) {
-    if (const auto failure = co_await start_instance(*added, node_->actor)) {
-      report_crash(*added, *failure, directive::stop);
-      auto first_start = std::move(added->first_start);
-      const error why = start_failure(*added, *failure);
-      forget(added, *failure);
-      first_start.fail(why);
-    }
+  for (std::size_t left = node_->declared.size(); left > 0 && started_ && !ended_; --left) {
+    co_await end_if(co_await start_added(node_->children.add(*node_->declared.take())));
   }
 }
 
 task<> supervisor_actor::on(child_ended notice) {
   const child ended = node_->children.find(notice.actor);
-  if (ended != node_->children.end() && ended->current == notice.ended) {
-    ended->current = nullptr;
-    ended->last_exit = notice.reason;
-    co_await end_if(co_await handle_exit(ended, std::move(notice.reason)));
+  if (ended == node_->children.end() || ended->current != notice.ended) {
+    co_return;
+  }
+  ended->current = nullptr;
+  ended->last_exit = notice.reason;
+  if (auto why_end = co_await handle_exit(ended, std::move(notice.reason))) {
+    co_await end_if(std::move(why_end));
+  } else {
+    co_await start_due(std::move(notice.actor));
   }
 }
 
@@ -85,14 +77,14 @@ task<> supervisor_actor::on(stop_request request, promise<void> done) {
   if (const auto stopped = co_await stop_for(request.which, stop_mode::drain, done)) {
     const any_ref actor = (*stopped)->actor;
     if (request.remove || (*stopped)->options.restart == temporary) {
-      forget(*stopped, exit_reason::shutdown());
+      node_->children.forget(*stopped, exit_reason::shutdown());
     } else {
-      (*stopped)->wanted = supervised_child::plan::held;
+      (*stopped)->wanted = plan::held;
       (*stopped)->park(exit_reason::shutdown());
     }
     co_await actor.stopped();
     done.set();
-    co_await resume_starting(actor);
+    co_await start_due(actor);
   }
 }
 
@@ -100,18 +92,22 @@ task<> supervisor_actor::on(restart_request request, promise<void> done) {
   if (const auto stopped = co_await stop_for(request.which, stop_mode::now, done)) {
     supervised_child& restarting = **stopped;
     if (const auto failure = co_await start_instance(restarting, node_->actor)) {
-      restarting.wanted = supervised_child::plan::held;
+      if (!co_await stop_or_give_up(restarting, stop_mode::now, done)) {
+        co_return;
+      }
+      report_crash(restarting, *failure, directive::stop);
+      restarting.wanted = plan::held;
       restarting.park(*failure);
       done.fail(start_failure(restarting, *failure));
     }
     done.set();
-    co_await resume_starting(restarting.actor);
+    co_await start_due(restarting.actor);
   }
 }
 
 std::vector<child_status> supervisor_actor::on(status_request /*request*/) {
   if (!started_) {
-    adopt_declared();
+    node_->adopt_declared();
   }
   std::vector<child_status> all;
   for (const supervised_child& each : node_->children) {
@@ -121,12 +117,45 @@ std::vector<child_status> supervisor_actor::on(status_request /*request*/) {
   return all;
 }
 
-std::vector<supervisor_actor::child> supervisor_actor::adopt_declared() {
-  std::vector<child> added;
-  for (supervised_child& each : node_->take_declared()) {
-    added.push_back(node_->children.add(std::move(each)));
+verdict supervisor_actor::start_all() {
+  started_ = true;
+  node_->adopt_declared();
+  for (child each = node_->children.begin(); each != node_->children.end(); ++each) {
+    if (each->wanted == plan::held) {
+      continue;
+    }
+    if (const auto failure = co_await start_instance(*each, node_->actor)) {
+      report_crash(*each, *failure, directive::escalate);
+      const error why = start_failure(*each, *failure);
+      if (each->first_start.wanted() && !each->is_stuck) {
+        refuse_start(each, *failure);
+      }
+      co_return why;
+    }
   }
-  return added;
+  co_return std::nullopt;
+}
+
+// A failure is for the caller of `add`. With no one to hear of it, the child's policy decides.
+verdict supervisor_actor::start_added(child added) {
+  auto failure = co_await start_instance(*added, node_->actor);
+  if (!failure) {
+    co_return std::nullopt;
+  }
+  if (!added->first_start.wanted() || added->is_stuck) {
+    co_return co_await handle_failed_start(added, std::move(*failure));
+  }
+  report_crash(*added, *failure, directive::stop);
+  refuse_start(added, *failure);
+  co_return std::nullopt;
+}
+
+// The name is free before the caller of `add` hears.
+void supervisor_actor::refuse_start(child failed, const exit_reason& reason) {
+  auto adder = std::move(failed->first_start);
+  const error why = start_failure(*failed, reason);
+  node_->children.forget(failed, reason);
+  adder.fail(why);
 }
 
 // Ends a child's instance because `asker` asked, or else fails `asker`.
@@ -140,51 +169,51 @@ supervisor_actor::stop_for(const child_id& which, stop_mode mode, promise<void>&
                                       name != nullptr ? *name : std::get<any_ref>(which).path())});
     co_return std::nullopt;
   }
-  if (!co_await stop_instance(*found, mode)) {
-    const error why = stuck(*found);
-    asker.fail(why);
-    co_await end_if(why);
-    co_return std::nullopt;
-  }
-  co_return found;
+  co_return co_await stop_or_give_up(*found, mode, asker) ? std::optional{found} : std::nullopt;
 }
 
-supervisor_actor::verdict supervisor_actor::start_all() {
-  started_ = true;
-  adopt_declared();
-  for (supervised_child& each : node_->children) {
-    if (each.wanted == supervised_child::plan::held) {
-      continue;
-    }
-    if (const auto failure = co_await start_instance(each, node_->actor)) {
-      report_crash(each, *failure, directive::escalate);
-      const error why = start_failure(each, *failure);
-      each.first_start.fail(why);
-      co_return why;
-    }
+task<bool> supervisor_actor::stop_or_give_up(supervised_child& which, stop_mode mode,
+                                             promise<void>& asker) {
+  const auto stuck = co_await stop_instance(which, mode);
+  if (stuck) {
+    asker.fail(stuck->cause());
+    co_await end_if(stuck);
   }
-  co_return std::nullopt;
+  co_return !stuck;
 }
 
-// Stops the children, and then this supervisor. A failure of the top is for whoever waits for it,
-// such as `starter`, and is the owner's if no one does.
-task<> supervisor_actor::end_if(std::optional<exit_reason> reason, promise<void> starter) {
-  if (!reason) {
-    co_return;
+// Stops the children, and then this supervisor.
+task<> supervisor_actor::end_if(std::optional<exit_reason> reason) {
+  if (reason) {
+    co_await stop_children(*reason, reason->failed() ? stop_mode::now : stop_mode::drain);
+    ctx_.stop(*ended_);
   }
-  const stop_mode mode = reason->failed() ? stop_mode::now : stop_mode::drain;
-  if (auto worse = co_await stop_range(node_->children.begin(), mode); worse && !reason->failed()) {
-    reason = std::move(worse);
+}
+
+task<> supervisor_actor::stop_children(exit_reason reason, stop_mode mode) {
+  const auto stuck = co_await stop_range(*node_, node_->children.begin(), mode);
+  ended_ = stuck && !reason.failed() ? *stuck : std::move(reason);
+  if (stuck) {
+    conclude(); // The destructor has to wait for that child, perhaps for ever.
   }
-  if (is_top() && reason->failed()) {
-    const bool heard = node_->given_up.announce(*reason) || starter.wanted();
-    starter.fail(reason->cause());
-    if (!heard) {
-      inject_crash(node_->owner.endpoint(), reason->cause());
-    }
+}
+
+// Ends the tree, frees its names, and only then says so. A failure is for whoever waits for the
+// tree, and is the owner's if no one does.
+void supervisor_actor::conclude() {
+  if (!is_top() || node_->given_up.announced()) {
+    return;
   }
-  ended_ = reason;
-  ctx_.stop(std::move(*reason));
+  const exit_reason reason = ended_.value_or(exit_reason::shutdown());
+  node_->dismiss_children();
+  dismiss(node_->actor.endpoint(), reason);
+  const bool heard = node_->given_up.announce(reason) || starter_.wanted();
+  starter_.fail(reason.cause());
+  if (reason.failed() && !heard) {
+    inject_crash(node_->owner.endpoint(), reason.cause());
+    // No rule may resume the owner, since it would go on without its tree.
+    node_->owner.endpoint().stop(reason, stop_mode::crash);
+  }
 }
 
 } // namespace weir::detail

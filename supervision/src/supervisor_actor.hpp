@@ -1,7 +1,7 @@
 #pragma once
 
+#include "instance.hpp"
 #include "restart_policy.hpp"
-#include "tree_node.hpp"
 
 namespace weir::detail {
 
@@ -28,32 +28,33 @@ public:
 private:
   using child = child_list::iterator;
 
-  /// Gives the reason why this supervisor must end, if it must.
-  using verdict = task<std::optional<exit_reason>>;
-
   [[nodiscard]] bool is_top() const noexcept { return static_cast<bool>(node_->owner); }
-  std::vector<child> adopt_declared();
-  task<std::optional<child>> stop_for(const child_id& which, stop_mode mode, promise<void>& asker);
   verdict start_all();
-  task<> end_if(std::optional<exit_reason> reason, promise<void> starter = {});
+  verdict start_added(child added);
+  void refuse_start(child failed, const exit_reason& reason);
+  task<std::optional<child>> stop_for(const child_id& which, stop_mode mode, promise<void>& asker);
+  task<bool> stop_or_give_up(supervised_child& which, stop_mode mode, promise<void>& asker);
+  task<> end_if(std::optional<exit_reason> reason);
+  task<> stop_children(exit_reason reason, stop_mode mode);
+  void conclude();
 
   // In restarts.cpp.
   [[nodiscard]] bool restarts_groups() const noexcept;
   verdict handle_exit(child ended, exit_reason reason);
+  verdict handle_failed_start(child failed, exit_reason reason);
   std::optional<exit_reason> count_restart(supervised_child& ended, const exit_reason& reason,
                                            directive action);
   verdict stop_group(child ended);
-  task<std::optional<std::pair<child, exit_reason>>> start_due(child one);
-  task<> resume_starting(any_ref waited);
-  verdict stop_range(child first, stop_mode mode);
   std::optional<exit_reason> retire(child ended, const exit_reason& reason);
-  void forget(child gone, const exit_reason& reason);
+  task<> start_due(any_ref one);
+  void start_later(const any_ref& one, duration wait);
 
   context& ctx_;
   std::shared_ptr<tree_node> node_;
   restart_window window_;
   bool started_ = false;
-  std::optional<exit_reason> ended_; // Set once it has stopped its children of its own accord.
+  promise<void> starter_;            // Whoever waits for the top to start.
+  std::optional<exit_reason> ended_; // Set once it has stopped its children.
 };
 
 } // namespace weir::detail

@@ -4,25 +4,45 @@
 
 namespace weir::detail {
 
-void supervised_child::park(const exit_reason& reason) const {
+void supervised_child::park(const exit_reason& reason) {
   if (subtree) {
-    for (const supervised_child& below : subtree->children) {
-      below.park(exit_reason::shutdown());
+    subtree->close();
+    child_list& below = subtree->children;
+    for (auto each = below.begin(); each != below.end();) {
+      if (each->first_start.wanted()) {
+        each = below.forget(each, exit_reason::shutdown());
+      } else {
+        each++->park(exit_reason::shutdown());
+      }
     }
   }
+  is_parked = true;
   detail::park(actor.endpoint(), reason);
 }
 
-void supervised_child::dismiss(const exit_reason& reason) const {
+void supervised_child::unpark() {
+  if (!std::exchange(is_parked, false)) {
+    return;
+  }
+  detail::unpark(actor.endpoint());
   if (subtree) {
-    for (const supervised_child& below : subtree->children) {
-      below.dismiss(exit_reason::shutdown());
-    }
-    for (const supervised_child& below : subtree->take_declared()) {
-      below.dismiss(exit_reason::shutdown());
+    subtree->declared.set_open(true);
+    for (supervised_child& below : subtree->children) {
+      if (below.wanted != plan::held) {
+        below.unpark();
+      }
     }
   }
+}
+
+void supervised_child::dismiss(const exit_reason& reason) {
+  if (subtree) {
+    subtree->dismiss_children();
+  }
   detail::dismiss(actor.endpoint(), reason);
+  if (first_start.wanted()) {
+    first_start.fail({errc::stopped, actor.path() + " was stopped before it had started"});
+  }
 }
 
 child_list::iterator child_list::add(supervised_child child) {
@@ -34,10 +54,11 @@ child_list::iterator child_list::add(supervised_child child) {
   return added;
 }
 
-void child_list::remove(iterator child) {
+child_list::iterator child_list::forget(iterator child, const exit_reason& reason) {
+  child->dismiss(reason);
   index_.erase(child->actor);
   index_.erase(child->options.name);
-  in_order_.erase(child);
+  return in_order_.erase(child);
 }
 
 child_list::iterator child_list::find(const child_id& which) {
@@ -45,9 +66,50 @@ child_list::iterator child_list::find(const child_id& which) {
   return found == index_.end() ? end() : found->second;
 }
 
-std::vector<supervised_child> tree_node::take_declared() {
-  const std::scoped_lock lock{mutex};
-  return std::exchange(declared, {});
+bool declarations::offer(supervised_child& child) {
+  const std::scoped_lock lock{mutex_};
+  if (open_) {
+    waiting_.push_back(std::move(child));
+  }
+  return open_;
+}
+
+std::optional<supervised_child> declarations::take() {
+  const std::scoped_lock lock{mutex_};
+  if (waiting_.empty()) {
+    return std::nullopt;
+  }
+  std::optional oldest{std::move(waiting_.front())};
+  waiting_.pop_front();
+  return oldest;
+}
+
+std::size_t declarations::size() const {
+  const std::scoped_lock lock{mutex_};
+  return waiting_.size();
+}
+
+void declarations::set_open(bool open) {
+  const std::scoped_lock lock{mutex_};
+  open_ = open;
+}
+
+void tree_node::adopt_declared() {
+  while (auto next = declared.take()) {
+    children.add(std::move(*next));
+  }
+}
+
+void tree_node::close() {
+  declared.set_open(false);
+  adopt_declared();
+}
+
+void tree_node::dismiss_children() {
+  close();
+  for (auto each = children.begin(); each != children.end();) {
+    each = children.forget(each, exit_reason::shutdown());
+  }
 }
 
 } // namespace weir::detail

@@ -3,6 +3,7 @@
 #include "weir/actors/detail/watcher_list.hpp"
 #include "weir/supervision/supervisor.hpp"
 
+#include <deque>
 #include <list>
 #include <unordered_map>
 
@@ -18,19 +19,23 @@ struct supervised_child {
     held,     // It was stopped through its supervisor.
   };
 
-  /// Makes it, and all below it, look stopped.
-  void park(const exit_reason& reason) const;
+  /// Makes it, and all below it, look stopped. None of them may have an instance.
+  void park(const exit_reason& reason);
+
+  /// Undoes `park`, so that messages wait for the start that is to come.
+  void unpark();
 
   /// Stops it, and all below it, for good.
-  void dismiss(const exit_reason& reason) const;
+  void dismiss(const exit_reason& reason);
 
   child_options options;
   any_ref actor;
   std::shared_ptr<tree_node> subtree;
-  promise<void> first_start;
+  promise<void> first_start; // Wanted while `add` waits.
 
   plan wanted = plan::run;
   life current; // Null when there is no instance.
+  bool is_parked = false;
   bool is_stuck = false;
   time_point not_before{};
   failure_streak streak{};
@@ -64,7 +69,9 @@ public:
   using iterator = std::list<supervised_child>::iterator;
 
   iterator add(supervised_child child);
-  void remove(iterator child);
+
+  /// Dismisses the child and removes it. Gives the next.
+  iterator forget(iterator child, const exit_reason& reason);
 
   /// Gives `end()` if there is none.
   iterator find(const child_id& which);
@@ -77,12 +84,33 @@ private:
   std::unordered_map<child_id, iterator> index_;
 };
 
+/// Children on their way from a supervisor's handles to its list. Any thread may use it.
+class declarations {
+public:
+  /// Takes the child, unless it is closed.
+  [[nodiscard]] bool offer(supervised_child& child);
+
+  std::optional<supervised_child> take();
+  [[nodiscard]] std::size_t size() const;
+  void set_open(bool open);
+
+private:
+  mutable std::mutex mutex_;
+  std::deque<supervised_child> waiting_;
+  bool open_ = true;
+};
+
 /// What a supervisor keeps across its own restarts, and shares with its handles. The actors of the
 /// whole tree are children of the top supervisor's actor, which never restarts: that is how their
 /// refs survive a restart of the supervisors between.
 struct tree_node {
-  /// Takes what the handles have declared since the last call.
-  std::vector<supervised_child> take_declared();
+  /// Moves all that has been declared to `children`.
+  void adopt_declared();
+
+  /// Refuses further declarations, and adopts those made so far.
+  void close();
+
+  void dismiss_children();
 
   strategy restarts = one_for_one;
   supervisor_options options;
@@ -92,8 +120,7 @@ struct tree_node {
   any_ref owner;         // Only for the top.
   watcher_list given_up; // Likewise.
 
-  std::mutex mutex;
-  std::vector<supervised_child> declared; // Guarded by `mutex`.
+  declarations declared;
 
   // Its own actor's while that has an instance, and otherwise its parent's.
   child_list children;

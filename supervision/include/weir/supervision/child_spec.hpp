@@ -36,7 +36,7 @@ child_spec<protocol_of<Actor>> actor_child(Args... args) {
 child_spec<protocol<>> task_child(callback<context&> body);
 
 /// An actor that something else makes, such as a native CAF actor, as a child. Each start calls
-/// `make`. Its refs do not survive a restart.
+/// `make`, once the actor from the last call has stopped. Its refs do not survive a restart.
 child_spec<protocol<>> foreign_child(std::function<any_ref(context&)> make);
 
 } // namespace weir

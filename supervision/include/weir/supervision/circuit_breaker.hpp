@@ -33,6 +33,7 @@ public:
     return guard(shared_, detail::call_as_task(std::move(work)));
   }
 
+  /// It reads the clock, so call it inside an actor.
   [[nodiscard]] circuit state() const;
 
 private:

@@ -62,7 +62,8 @@ struct child_options {
   /// them. `backoff.reset_after` says what ends a row.
   std::uint32_t max_restarts_in_a_row = UINT32_MAX;
 
-  /// The first rule that matches a failure decides. With none, the restart type does.
+  /// The first rule that matches a failure decides. With none, the restart type does. No rule
+  /// restarts a temporary child.
   std::vector<error_rule> on_error{};
 
   /// When it finishes and is not restarted, its supervisor stops. Not for a permanent child.

@@ -32,7 +32,8 @@ struct pool_options {
   /// An added member that has had no message for this long is drained and removed.
   duration shrink_after = std::chrono::seconds{10};
 
-  /// How each member is supervised. Members are permanent, and have no names.
+  /// How each member is supervised. Members are permanent, so no rule may stop one, and have no
+  /// names. If their supervisor gives up, the pool crashes.
   child_options member{};
   supervisor_options supervision{};
 };

@@ -10,7 +10,7 @@
 namespace weir {
 
 struct process_options {
-  /// Looked up on `PATH` if it has no slash. No shell is involved.
+  /// Looked up on this process's `PATH` if it has no slash. No shell is involved.
   std::filesystem::path program;
   std::vector<std::string> arguments{};
 
@@ -18,8 +18,8 @@ struct process_options {
   std::map<std::string, std::string> environment{};
 
   /// If set, the child has started only once it calls `notify_ready`, or writes a line to the
-  /// descriptor named by `WEIR_READY_FD`. This is then called with that line, after every start,
-  /// inside the actor that stands for the process.
+  /// descriptor named by `WEIR_READY_FD`. This is then called with that line (4096 bytes at most),
+  /// after every start, inside the actor that stands for the process.
   callback<std::string> on_ready{};
 };
 

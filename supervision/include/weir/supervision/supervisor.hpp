@@ -43,7 +43,8 @@ public:
 
   /// Declares an actor. The ref is valid at once and across restarts, and messages to it wait until
   /// it has started. Each instance gets a copy of `args`. On a running supervisor it starts at
-  /// once.
+  /// once, and a failed start is a failure like any other. Throws `errc::name_taken`, or
+  /// `errc::stopped` if the supervisor has stopped.
   template <class Actor, class... Args>
   ref<detail::protocol_of<Actor>> child(child_options options, Args... args) const {
     return child(std::move(options), detail::actor_child<Actor>(std::move(args)...));
@@ -62,6 +63,7 @@ public:
 
   /// As `child`, and gives the ref once it has started. If it fails to start on a running
   /// supervisor, it is removed, no restart is counted, and this throws `errc::start_failed`.
+  /// If the supervisor stops first, this throws `errc::stopped`.
   template <class Actor, class... Args>
   task<ref<detail::protocol_of<Actor>>> add(child_options options, Args... args) const {
     return add(std::move(options), detail::actor_child<Actor>(std::move(args)...));
@@ -75,7 +77,8 @@ public:
     return detail::once_started(std::move(outcome), std::move(added));
   }
 
-  /// Declares a supervisor as a child. Its children's deadlines take the place of its own.
+  /// Declares a supervisor as a child. Its children's deadlines take the place of its own, and
+  /// their refs and mailboxes survive its restarts.
   [[nodiscard]] supervisor subtree(child_options as_child, strategy restarts = one_for_one,
                                    supervisor_options options = {}) const;
 
@@ -86,14 +89,16 @@ public:
   /// Drains and stops the tree from its top, and gives its reason.
   future<exit_reason> stop() const;
 
-  /// Gives the reason once this supervisor has stopped its children for good, or given up.
+  /// Gives the reason once this supervisor has stopped its children for good, or given up. The
+  /// names of a top supervisor and all below it are free by then.
   future<exit_reason> stopped() const;
 
   /// Drains and stops a child. It stays stopped, and its messages are dead letters, until
   /// `restart_child`. These three fail with `errc::not_found` if there is no such child.
   future<> stop_child(child_id which) const;
 
-  /// Gives a child a new instance, keeping its mailbox. No restart is counted.
+  /// Gives a child a new instance, keeping its mailbox. No restart is counted. If the start fails,
+  /// the child stays stopped and this fails with `errc::start_failed`.
   future<> restart_child(child_id which) const;
 
   /// Drains and stops a child for good, and frees its name.
