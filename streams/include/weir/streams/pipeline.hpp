@@ -56,6 +56,16 @@ auto operator|(operation<First> first, operation<Second> second) {
   }};
 }
 
+namespace detail {
+
+template <class Function, class... Args>
+constexpr void expect_callable() {
+  static_assert(std::invocable<Function&, Args...>,
+                "weir: this function cannot take the stream's elements.");
+}
+
+} // namespace detail
+
 /// The operator that puts `wrap(upstream_stage, scope)` after each run's last stage.
 template <class Wrap>
 auto stage_operation(Wrap wrap) {

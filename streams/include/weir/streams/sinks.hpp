@@ -40,6 +40,28 @@ auto fold(Total initial, Add add) {
   });
 }
 
+/// Calls `use(element)` for each element.
+template <std::copy_constructible Use>
+auto for_each(Use use) {
+  return consumer_operation([use = std::move(use)]<class Element>(std::type_identity<Element>) {
+    struct using_each {
+      bool operator()(Element&& element) {
+        std::invoke(own, std::move(element));
+        return true;
+      }
+      void result() const noexcept {}
+
+      Use own;
+    };
+    return using_each{use};
+  });
+}
+
+/// Gives the number of elements.
+inline auto count() {
+  return fold(std::size_t{0}, [](std::size_t so_far, const auto&) { return so_far + 1; });
+}
+
 /// Gives all the elements.
 inline auto to_vector() {
   return consumer_operation([]<class Element>(std::type_identity<Element>) {

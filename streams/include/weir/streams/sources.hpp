@@ -1,8 +1,10 @@
 #pragma once
 
-#include "weir/streams/pipeline.hpp"
+#include "weir/streams/detail/producing.hpp"
 
 #include <algorithm>
+#include <array>
+#include <functional>
 
 namespace weir {
 namespace detail {
@@ -44,6 +46,71 @@ auto range(First first, Last last) {
   return pipeline{[=](run_scope&) {
     return detail::counting<integer>{static_cast<integer>(first), static_cast<integer>(last)};
   }};
+}
+
+/// The elements of a container or a range, which the source keeps. Each run emits copies. Elements
+/// that cannot be copied are moved to the first run, and a second fails with
+/// `errc::invalid_argument`.
+template <detail::iterable Range>
+auto from(Range elements) {
+  return pipeline{[kept = std::make_shared<detail::kept_range<Range>>(std::move(elements))](
+                      run_scope&) { return detail::iterating<Range>{kept}; }};
+}
+
+/// These elements, as `from` gives them.
+template <class First, std::convertible_to<First>... Rest>
+auto values(First first, Rest... rest) {
+  return from(std::array<First, 1 + sizeof...(Rest)>{std::move(first), First(std::move(rest))...});
+}
+
+/// Ends at once.
+template <class T>
+auto empty() {
+  return pipeline{[](run_scope&) { return detail::ending<T>{}; }};
+}
+
+/// Fails at once with `reason`.
+template <class T, std::derived_from<std::exception> Exception>
+auto failed(Exception reason) {
+  return pipeline{[reason = std::move(reason)](run_scope&) {
+    return detail::ending<T>{std::make_exception_ptr(reason)};
+  }};
+}
+
+/// Calls `next(state)` for each element that is asked for, until it returns an empty
+/// `std::optional`. It takes the state by reference; each run starts from a copy of `initial`.
+template <std::copy_constructible State, std::copy_constructible Next>
+  requires std::invocable<Next&, State&>
+auto unfold(State initial, Next next) {
+  return pipeline{[initial = std::move(initial), next = std::move(next)](run_scope&) {
+    return detail::producing{[state = initial, own = next]() mutable { return own(state); }};
+  }};
+}
+
+/// Calls `next()` for each element that is asked for, without end. Each run has its own copy.
+template <std::copy_constructible Next>
+  requires std::invocable<Next&>
+auto generate(Next next) {
+  return unfold(std::move(next), [](Next& own) { return std::make_optional(own()); });
+}
+
+/// `first`, `next(first)`, `next(next(first))` and so on, without end.
+template <std::copyable T, std::copy_constructible Next>
+auto iterate(T first, Next next) {
+  return generate([last = std::move(first), next = std::move(next), begun = false]() mutable -> T {
+    if (std::exchange(begun, true)) {
+      last = std::invoke(next, std::move(last));
+    }
+    return last;
+  });
+}
+
+/// Calls `make()` at the start of each run, and emits from the source that it returns.
+template <std::copy_constructible Make>
+  requires source_like<std::invoke_result_t<const Make&>>
+auto defer(Make make) {
+  return pipeline{
+      [make = std::move(make)](run_scope& scope) { return detail::deferring<Make>{make, scope}; }};
 }
 
 } // namespace weir

@@ -1,0 +1,111 @@
+#pragma once
+
+#include "weir/streams/detail/ports.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <list>
+
+namespace weir::detail {
+
+enum class flatten : std::uint8_t { in_turn, together, latest };
+
+/// Makes a source of each element, and emits from those that are open. It buffers nothing: an
+/// inner source is pulled straight into `emit`.
+template <flatten Mode, class Upstream, class Make>
+class flattening {
+  using inner_source = std::remove_cvref_t<std::invoke_result_t<Make&, element_of<Upstream>>>;
+  static_assert(source_like<inner_source>,
+                "weir: this function must return a source; for a container, use expand.");
+
+public:
+  using value_type = element_of<inner_source>;
+
+  flattening(Upstream upstream, std::size_t slots, Make make, run_scope& scope)
+      : outer_{std::move(upstream)}, slots_{slots}, make_{std::move(make)}, scope_{&scope} {}
+
+  template <class Emit>
+  progress pull(std::size_t demand, Emit&& emit) {
+    outlet out{demand, emit};
+    // The outer source and the inner ones go first in turn, so that neither starves the other.
+    outer_first_ = Mode != flatten::in_turn && !outer_first_;
+    bool ready = !outer_first_ && serve_open(out);
+    ready = open_more(out) || ready;
+    if (outer_.failure() && Mode != flatten::in_turn) {
+      return outer_.finish();
+    }
+    if (outer_first_) {
+      ready = serve_open(out) || ready;
+    }
+    return outer_.ended() && open_.empty() ? outer_.finish() : ready_if(ready);
+  }
+
+private:
+  [[nodiscard]] std::size_t free_slots() const noexcept {
+    return Mode == flatten::latest ? 1 : slots_ - open_.size();
+  }
+
+  // Each of these returns true if there is more to do without waiting.
+
+  template <class Emit>
+  bool serve_open(outlet<Emit>& out) {
+    const bool had_room = out.room() > 0;
+    bool ready = false;
+    for (std::size_t turns = open_.size(); turns > 0; --turns) {
+      if (had_room && out.room() == 0) {
+        return true;
+      }
+      const progress state = open_.front().pull(out.room(), out);
+      ready = ready || state != progress::waiting;
+      if (state == progress::done) {
+        open_.pop_front();
+      } else {
+        open_.splice(open_.end(), open_, open_.begin());
+      }
+    }
+    return ready;
+  }
+
+  template <class Emit>
+  bool open_more(outlet<Emit>& out) {
+    bool ready = false;
+    progress state = progress::ready;
+    std::size_t budget = out.room();
+    do {
+      const std::size_t wanted = std::min({budget, out.room(), free_slots()});
+      budget -= wanted;
+      state = outer_.pull(wanted, out, [&](element_of<Upstream>&& element) {
+        if constexpr (Mode == flatten::latest) {
+          open_.clear();
+        }
+        auto inner = std::invoke(make_, std::move(element)).open(*scope_);
+        // One that ends at once never takes a slot, or any memory.
+        if (const progress first = inner.pull(out.room(), out); first != progress::done) {
+          ready = ready || first == progress::ready;
+          open_.push_back(std::move(inner));
+        }
+        return out.room() > 0;
+      });
+    } while (state == progress::ready && std::min({budget, out.room(), free_slots()}) > 0);
+    return ready || (state == progress::ready && free_slots() > 0);
+  }
+
+  inlet<Upstream> outer_;
+  std::size_t slots_;
+  Make make_;
+  run_scope* scope_;
+  std::list<stage_of<inner_source>> open_;
+  bool outer_first_ = false;
+};
+
+template <flatten Mode, class Make>
+auto flattened(std::size_t slots, Make make) {
+  expect_at_least_one(slots, "the number of sources open at once");
+  return stage_operation(
+      [slots, make = std::move(make)]<class Upstream>(Upstream upstream, run_scope& scope) {
+        expect_callable<Make, element_of<Upstream>>();
+        return flattening<Mode, Upstream, Make>{std::move(upstream), slots, make, scope};
+      });
+}
+
+} // namespace weir::detail
