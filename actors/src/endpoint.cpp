@@ -40,8 +40,7 @@ void endpoint::bury(owned<letter> message, errc reason) const noexcept {
 }
 
 error endpoint::refusal(const letter& message, errc reason) const {
-  return {reason,
-          fmt::format("{} did not take {}: {}", path(), message.type->name, why_dead(reason))};
+  return {reason, explain({path(), message.type->name, reason})};
 }
 
 void ask(endpoint& target, owned<letter> question, duration timeout) noexcept {

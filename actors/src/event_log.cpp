@@ -20,9 +20,21 @@ std::string_view outcome(directive action) {
   }
 }
 
+std::string_view why_refused(errc reason) {
+  switch (reason) {
+  case errc::mailbox_full:
+    return "its mailbox is full";
+  case errc::wrong_type:
+    return "it is not in the actor's protocol";
+  case errc::unreachable:
+    return "it cannot be reached";
+  default:
+    return "it has stopped";
+  }
+}
+
 std::string describe(const dead_letter& lost) {
-  return fmt::format("dead letter: {}{} to {}: {}", lost.reason == errc::timeout ? "reply to " : "",
-                     lost.message_type, lost.recipient, detail::why_dead(lost.reason));
+  return "dead letter: " + detail::explain(lost);
 }
 
 std::string describe(const crash& failure) {
@@ -63,17 +75,13 @@ std::string to_string(const event& happened) {
 
 namespace detail {
 
-std::string_view why_dead(errc reason) noexcept {
-  switch (reason) {
-  case errc::mailbox_full:
-    return "its mailbox is full";
-  case errc::wrong_type:
-    return "the message is not in its protocol";
-  case errc::timeout:
-    return "it is no longer waiting";
-  default:
-    return "it has stopped";
+std::string explain(const dead_letter& lost) {
+  if (lost.reason == errc::timeout) {
+    return fmt::format("the reply to {} came after {} stopped waiting", lost.message_type,
+                       lost.recipient);
   }
+  return fmt::format("{} did not take {}: {}", lost.recipient, lost.message_type,
+                     why_refused(lost.reason));
 }
 
 void event_log::write(const event& happened, time_point now) {

@@ -6,8 +6,8 @@
 
 namespace weir::detail {
 
-/// Why a message with this reason is a dead letter, as a clause.
-std::string_view why_dead(errc reason) noexcept;
+/// Who did not take what, and why: the same words for the log and for the sender's error.
+std::string explain(const dead_letter& lost);
 
 /// Writes to the spdlog logger named `weir`, which goes to standard error unless the program has
 /// registered its own.

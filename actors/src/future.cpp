@@ -27,7 +27,7 @@ bool future_state::publish() noexcept {
     return false;
   case status::listened_for:
     if (by_mailbox_) {
-      static_cast<cell&>(*anchor).deliver(owned<envelope>{this});
+      wake_actor();
     } else {
       listener_->ready();
     }
@@ -35,6 +35,14 @@ bool future_state::publish() noexcept {
   default:
     return true;
   }
+}
+
+void future_state::wake_actor() noexcept {
+  auto& waiter = static_cast<cell&>(*anchor);
+  // Once woken it may end its system, while this thread is still inside that system's engine.
+  const bool outsider = running_actor == nullptr || &cell::running().home() != &waiter.home();
+  const endpoint_ptr keep_system{outsider ? &waiter : nullptr};
+  waiter.deliver(owned<envelope>{this});
 }
 
 void future_state::fail(error reason) noexcept {
@@ -47,8 +55,8 @@ void future_state::expect_reply(endpoint& target, const envelope_type& question,
   asked_by_thread_ = running_actor == nullptr;
   anchor = endpoint_ptr{asked_by_thread_ ? &target : &cell::running()};
   question_ = &question;
-  timeout_ = timeout;
-  deadline = later(anchor->engine().now(), timeout);
+  asked_at_ = anchor->engine().now();
+  deadline = later(asked_at_, timeout);
 }
 
 bool future_state::listen_in_actor(future_listener& listener) {
@@ -81,7 +89,8 @@ std::optional<error> future_state::block(future_share& share) {
     return std::nullopt;
   }
   const endpoint_ptr anchor = share->anchor;
-  if (!(anchor ? anchor->engine().wait(waiter, share->deadline) : waiter.wait_until(never))) {
+  const time_point give_up = share->deadline;
+  if (!(anchor ? anchor->engine().wait(waiter, give_up) : waiter.wait_until(give_up))) {
     error too_late = share->timed_out();
     status expected = status::listened_for;
     if (share->status_.compare_exchange_strong(expected, status::abandoned,
@@ -111,9 +120,9 @@ error future_state::timed_out() const {
     return {errc::stuck, "this wait can never end: every actor is idle and no timer is set"};
   }
   return {errc::timeout, question_ == nullptr
-                             ? "the deadline passed"
+                             ? "no result came before the deadline"
                              : fmt::format("no reply to {} within {}", question_->name,
-                                           weir::to_string(timeout_))};
+                                           weir::to_string(deadline - asked_at_))};
 }
 
 void future_state::open(envelope* sealed) noexcept {

@@ -4,6 +4,9 @@
 
 #include "weir/actors/detail/supervised.hpp"
 
+#include <caf/actor_system.hpp>
+#include <caf/scheduler/abstract_coordinator.hpp>
+
 namespace weir::detail {
 
 runtime::runtime(const system_options& options, std::unique_ptr<weir::engine> runs_on,
@@ -44,10 +47,10 @@ shutdown_report runtime::shutdown_cause() {
 void runtime::close() noexcept {
   events_.list_->clear();
   if (own_caf_system_) {
-    own_caf_system_.reset(); // Its scheduler module stops the engine.
-  } else {
-    engine_->stop();
+    own_caf_system_->scheduler().stop();
   }
+  engine_->stop();
+  own_caf_system_.reset();
   log_.flush();
 }
 

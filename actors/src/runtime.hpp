@@ -31,6 +31,12 @@ public:
   [[nodiscard]] const system_options& options() const noexcept { return options_; }
   [[nodiscard]] weir::engine& engine() const noexcept { return *engine_; }
   [[nodiscard]] caf::actor_system& caf_system() const noexcept { return *caf_system_; }
+
+  /// For whoever holds a native actor, which needs its CAF system to the last. Null if hosted.
+  [[nodiscard]] std::shared_ptr<caf::actor_system> share_caf_system() const noexcept {
+    return own_caf_system_;
+  }
+
   [[nodiscard]] name_table& names() noexcept { return names_; }
   [[nodiscard]] const topic<event>& events() const noexcept { return events_; }
 
@@ -45,7 +51,7 @@ public:
   [[nodiscard]] gate& shutdown_wanted() noexcept { return shutdown_wanted_; }
   [[nodiscard]] shutdown_report shutdown_cause();
 
-  /// Ends the threads and the CAF system, once every actor has stopped.
+  /// Ends the threads and lets go of the CAF system, once every actor has stopped.
   void close() noexcept;
 
 private:

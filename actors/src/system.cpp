@@ -27,6 +27,13 @@ bool stops_within(const any_ref& actor, duration limit) {
       .has_value();
 }
 
+// The signals are caught before `begin`, so that one that comes at once is not fatal.
+void wait_for_shutdown(detail::runtime& home, std::invocable auto begin) {
+  const detail::stop_signals signals{[&home](int signal) { home.want_shutdown({}, signal); }};
+  begin();
+  home.engine().wait(home.shutdown_wanted(), never);
+}
+
 task<> run_then_shut_down(callback<context&> main, context& root) {
   exit_reason reason;
   try {
@@ -53,21 +60,17 @@ system::system(detail::runtime& made) : keep_root_{cell::make_root(made)} {
 }
 
 system::~system() {
-  const bool stuck = !shutdown().missed.empty();
-  detail::runtime& home = keep_root_->home();
-  if (stuck && !stops_within(root_->self(), kill_grace(home.options().shutdown_deadline))) {
+  shutdown();
+  if (!root_->self().stopped().ready()) {
     return; // A handler still runs on the engine's threads, so they have to stay.
   }
+  detail::runtime& home = keep_root_->home();
   home.close();
   home.release();
 }
 
 shutdown_report system::serve() {
-  detail::runtime& home = keep_root_->home();
-  {
-    const detail::stop_signals signals{[&home](int signal) { home.want_shutdown({}, signal); }};
-    home.engine().wait(home.shutdown_wanted(), never);
-  }
+  wait_for_shutdown(keep_root_->home(), [] {});
   return shutdown();
 }
 
@@ -124,8 +127,9 @@ void system::raise_if_interrupted(const error& failure) const {
 
 int run(const callback<context&>& main, const system_options& options) {
   system actors{options};
-  actors.launch(run_then_shut_down(main, actors.root()));
-  const shutdown_report report = actors.serve();
+  wait_for_shutdown(actors.keep_root_->home(),
+                    [&] { actors.launch(run_then_shut_down(main, actors.root())); });
+  const shutdown_report report = actors.shutdown();
   if (report.signal != 0) {
     return 128 + report.signal;
   }

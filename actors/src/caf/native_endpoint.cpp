@@ -56,7 +56,8 @@ private:
 class native_endpoint final : public counted_endpoint {
 public:
   native_endpoint(runtime& home, caf::actor native, native_request (*untranslator)(letter&))
-      : counted_endpoint{home}, native_{std::move(native)}, untranslator_{untranslator} {
+      : counted_endpoint{home}, host_{home.share_caf_system()}, native_{std::move(native)},
+        untranslator_{untranslator} {
     native_->attach(std::make_unique<exit_relay>(watchers_));
   }
 
@@ -111,6 +112,7 @@ public:
   [[nodiscard]] std::string path() const override { return "caf#" + std::to_string(native_.id()); }
 
 private:
+  std::shared_ptr<caf::actor_system> host_; // Before `native_`, which must go first.
   caf::actor native_;
   native_request (*untranslator_)(letter&);
   std::shared_ptr<watcher_list> watchers_ = std::make_shared<watcher_list>();

@@ -32,6 +32,9 @@ public:
   caf::actor_clock& clock() noexcept override { return clock_; }
 
   void stop() override {
+    if (stopped_.load(std::memory_order_acquire)) {
+      return;
+    }
     stop_actors();
     stopped_.store(true, std::memory_order_release);
     engine_.stop();

@@ -157,6 +157,8 @@ private:
   bool collect() noexcept;
   void sort(envelope* newest_first) noexcept;
   owned<envelope> next_in_order() noexcept;
+  bool reserve_room() noexcept;
+  [[nodiscard]] std::size_t queued() const noexcept;
   bool admit_waiting_sends() noexcept;
   void refuse_backlog() noexcept;
 
@@ -181,6 +183,7 @@ private:
   // family.cpp
   [[noreturn]] void refuse_child() const;
   void adopt(cell& child);
+  void give_up_family_names() noexcept;
   bool stop_children() noexcept;
   void open_to_children() noexcept;
   void hold_home_if_shared() noexcept;
@@ -220,6 +223,8 @@ private:
   std::unique_ptr<cell_extras> extras_;
   own_counter taken_;
   own_counter handlers_;
+  // Sends that wait for room. The release that ends a wait pairs with the acquire in `try_tell`.
+  std::atomic<std::uint32_t> senders_waiting_ = 0;
   std::atomic<bool> urgent_ = false; // A stop is in the inbox. Its release pairs with `step`.
   phase phase_ = phase::dormant;
   stop_mode stop_ = stop_mode::none;

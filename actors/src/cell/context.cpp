@@ -126,6 +126,9 @@ void context::cancel(const std::string& key) {
 }
 
 void context::when_idle(duration quiet, callback<> idle) {
+  if (quiet <= duration::zero()) {
+    throw error{errc::invalid_argument, "an idle timeout must be more than zero"};
+  }
   cancel(idle_key());
   detail::cell_extras& extras = cell::of(*this).extras();
   extras.minds_idleness = quiet != forever && idle;

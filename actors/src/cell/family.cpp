@@ -99,6 +99,14 @@ void cell::give_up_name() noexcept {
   }
 }
 
+void cell::give_up_family_names() noexcept {
+  give_up_name();
+  const std::scoped_lock lock{mtx_};
+  for (cell* child = newest_child_; child != nullptr; child = child->older_sibling_) {
+    child->give_up_family_names();
+  }
+}
+
 std::string cell::path() const {
   if (path_) {
     return *path_;

@@ -16,7 +16,7 @@ std::optional<error> cell::instantiate(void* (*construct)(void*, context&),
   if (thrown) {
     begin_stop(*thrown, stop_mode::crash);
     if (!supervised()) {
-      give_up_name();
+      give_up_family_names(); // The caller may try again before the children have gone.
     }
   } else if (type_->on_start == nullptr) {
     finish_starting();
@@ -178,7 +178,7 @@ void cell::end_instance() noexcept {
   phase_ = phase::dormant;
   stop_ = stop_mode::none;
   awaits_hook_ = false;
-  asked_to_stop_.store(false, std::memory_order_relaxed);
+  asked_to_stop_.store(for_good_ || !supervised(), std::memory_order_relaxed);
   if (extras_) {
     unstash_all();
     extras_->minds_idleness = false;

@@ -2,6 +2,7 @@
 
 #include "envelope_queue.hpp"
 
+#include "weir/actors/detail/waiting_send.hpp"
 #include "weir/actors/spawn_options.hpp"
 
 #include <algorithm>
@@ -44,6 +45,15 @@ public:
     }
     queue_.push_back(std::move(sealed));
     return made;
+  }
+
+  /// The sender goes on under the lock, so that its next message cannot get in first.
+  void admit(waiting_send& waiting) {
+    const std::scoped_lock lock{mutex_};
+    if (owned<letter> message = waiting.admit()) {
+      queue_.emplace_back(std::move(message));
+      ++messages_;
+    }
   }
 
   owned<envelope> pop() noexcept {

@@ -19,7 +19,8 @@ void cell::tell(owned<letter> message) noexcept {
 }
 
 bool cell::try_tell(owned<letter>& message) noexcept {
-  if (!alive()) {
+  // Room goes first to those who wait for it, which also keeps one sender's sends in order.
+  if (!alive() || senders_waiting_.load(std::memory_order_acquire) > 0) {
     return false;
   }
   if (lossy_) [[unlikely]] {
@@ -30,29 +31,40 @@ bool cell::try_tell(owned<letter>& message) noexcept {
     }
     return !message;
   }
-  const std::uint32_t ahead = pushed_.fetch_add(1, std::memory_order_relaxed);
-  // Signed, because the actor may have taken later messages between the two reads.
-  if (std::int64_t{static_cast<std::int32_t>(ahead - taken_)} >= capacity_) {
-    pushed_.fetch_sub(1, std::memory_order_relaxed);
+  if (!reserve_room()) {
     return false;
   }
   post(std::move(message));
   return true;
 }
 
-void cell::tell_when_room(owned<letter> message, promise<void> admitted) noexcept {
-  signal(
-      [waiting = waiting_send{*this, std::move(message), std::move(admitted)}](cell& self) mutable {
-        // It counts as backlog while it waits, so that later senders cannot take its room.
-        self.taken_ -= 1;
-        self.extras().waiting_sends.push_back(std::move(waiting));
-      });
+// Never counts a message that will not come. The actor could see that count, leave a sender
+// waiting, and go idle with nothing to wake it.
+bool cell::reserve_room() noexcept {
+  std::uint32_t ahead = pushed_.load(std::memory_order_relaxed);
+  do {
+    // Signed, because the actor may have taken later messages between the two reads.
+    if (std::int64_t{static_cast<std::int32_t>(ahead - taken_)} >= capacity_) {
+      return false;
+    }
+  } while (!pushed_.compare_exchange_weak(ahead, ahead + 1, std::memory_order_relaxed));
+  return true;
 }
 
-std::size_t cell::backlog() const noexcept {
+void cell::tell_when_room(owned<letter> message, promise<void> admitted) noexcept {
+  senders_waiting_.fetch_add(1, std::memory_order_relaxed);
+  signal([waiting = waiting_send{*this, std::move(message), std::move(admitted)}](
+             cell& self) mutable { self.extras().waiting_sends.push_back(std::move(waiting)); });
+}
+
+std::size_t cell::queued() const noexcept {
   const std::uint32_t pushed = pushed_.load(std::memory_order_relaxed);
   const auto waiting = static_cast<std::int32_t>(pushed - taken_);
   return static_cast<std::size_t>(std::max(waiting, 0)) + (lossy_ ? lossy_->size() : 0);
+}
+
+std::size_t cell::backlog() const noexcept {
+  return queued() + senders_waiting_.load(std::memory_order_relaxed);
 }
 
 std::size_t cell::load() const noexcept {
@@ -123,20 +135,20 @@ void cell::sort(envelope* newest_first) noexcept {
   in_order_.append(in_order);
 }
 
-// Returns true if it admitted any.
+// Returns true if any stopped waiting.
 bool cell::admit_waiting_sends() noexcept {
   auto& waiting = extras_->waiting_sends;
-  bool any = false;
-  while (!waiting.empty()
-         && (backlog() < capacity_ + waiting.size() || !waiting.front().wanted())) {
-    if (owned<letter> message = waiting.front().admit()) {
+  const std::size_t before = waiting.size();
+  while (!waiting.empty() && (queued() < capacity_ || !waiting.front().wanted())) {
+    if (lossy_) {
+      lossy_->admit(waiting.front());
+    } else if (owned<letter> message = waiting.front().admit()) {
       queue_in_order(std::move(message));
-      any = true;
     }
     waiting.pop_front();
-    taken_ += 1;
+    senders_waiting_.fetch_sub(1, std::memory_order_release);
   }
-  return any;
+  return waiting.size() < before;
 }
 
 void cell::refuse_backlog() noexcept {
@@ -144,7 +156,8 @@ void cell::refuse_backlog() noexcept {
     refuse(std::move(sealed), errc::stopped);
   }
   if (extras_) {
-    taken_ += static_cast<std::uint32_t>(extras_->waiting_sends.size());
+    senders_waiting_.fetch_sub(static_cast<std::uint32_t>(extras_->waiting_sends.size()),
+                               std::memory_order_release);
     extras_->waiting_sends.clear();
   }
 }

@@ -39,7 +39,8 @@ private:
   caf::message_id id_;
 };
 
-struct native_message {};
+/// Stands for a native message that the actor's protocol has no type for.
+constexpr envelope_type unknown_message{lane::message, "a CAF message", &destroy_as<letter>};
 
 } // namespace
 
@@ -68,7 +69,8 @@ void cell::receive_native(caf::mailbox_element& element) {
   const bool understood = question.message != nullptr;
   if (!understood) {
     auto [reply, answer] = make_promise<>();
-    question = {seal(native_message{}, std::move(reply).share()), std::move(answer).share()};
+    question = {owned<letter>{new letter{unknown_message}}, std::move(answer).share()};
+    question.message->reply = std::move(reply).share();
   }
   if (element.mid.is_request() && element.sender) {
     native_reply::await(question, element, *this);

@@ -80,7 +80,8 @@ endpoint_ptr wrap(context& ctx, caf::actor native, native_request (*untranslator
 
 } // namespace detail
 
-/// A system that lives in `host` and runs on its workers. Destroy it before `host`.
+/// A system that lives in `host` and runs on its workers. Destroy it, and every ref that came from
+/// `from_caf`, before `host`.
 system inside(caf::actor_system& host, const system_options& options = {});
 
 /// The CAF system that this actor lives in, for spawning native actors beside it.

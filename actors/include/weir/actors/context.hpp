@@ -8,7 +8,7 @@
 
 namespace weir {
 
-template <std::copy_constructible Message>
+template <class Message>
 class topic;
 
 namespace detail {

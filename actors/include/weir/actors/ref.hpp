@@ -26,8 +26,10 @@ public:
 
   /// A ref converts to a ref of any subset of its protocol.
   template <class Wider>
-    requires subset_of<Protocol, Wider>
-  ref(ref<Wider> other) noexcept : target_{std::move(other.target_)} {}
+  ref(ref<Wider> other) noexcept : target_{std::move(other.target_)} {
+    static_assert(subset_of<Protocol, Wider>,
+                  "weir: a ref converts only to a ref of a subset of its protocol.");
+  }
 
   /// Sends `message` without waiting. Unless the actor chose an overflow policy, it is never
   /// dropped. If the actor has stopped, it becomes a dead letter.
@@ -52,6 +54,7 @@ public:
   }
 
   /// Sends `message` once the mailbox has room, in order with this sender's earlier messages.
+  /// While it waits, a later `tell` or `ask` passes it, but no `send` or `try_tell` does.
   /// Cancelling the wait leaves it unsent. Fails with `errc::stopped` if the actor stops first.
   template <class Message>
   future<> send(Message message) const {

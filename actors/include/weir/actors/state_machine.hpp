@@ -27,9 +27,12 @@ public:
 
   /// Moves to `next`. The state that a running handler was given stays valid until it returns.
   template <class State>
-    requires(detail::occurrences<State, States...> == 1)
   void become(State next) {
-    next_.emplace(std::move(next));
+    constexpr bool known = detail::occurrences<State, States...> == 1;
+    static_assert(known, "weir: this is not one of the state machine's states.");
+    if constexpr (known) {
+      next_.emplace(std::move(next));
+    }
     if (!lent_) {
       commit();
     }

@@ -87,7 +87,8 @@ public:
   shutdown_report serve();
 
   /// Drains and stops the actors, each parent before its children and the newest child first.
-  /// Whatever is left at the deadline is killed and named.
+  /// Near the deadline it kills whatever is left, and names those that held the rest up. A handler
+  /// that never returns cannot be killed, so its system's threads then stay until the process ends.
   shutdown_report shutdown();
 
   /// The number of dead letters so far.

@@ -36,8 +36,11 @@ private:
 
 /// Publish and subscribe within one process. Copies share their subscribers, and any thread may
 /// use them. A subscriber that stops is dropped; one that restarts stays.
-template <std::copy_constructible Message>
+template <class Message>
 class topic {
+  static_assert(std::copy_constructible<Message>,
+                "weir: a topic gives each subscriber a copy, so its message must be copyable.");
+
 public:
   /// Subscribing twice is the same as once.
   void subscribe(const receiver<Message>& subscriber) const { list_->add(subscriber.endpoint()); }

@@ -30,6 +30,12 @@ struct actor_type {
   hook on_stop;
 };
 
+template <std::invocable Call>
+task<> rest_of_hook(Call call) {
+  static_assert(gives_nothing<Call>, "weir: on_start and on_stop must return void or task<>.");
+  return rest_of(call);
+}
+
 template <class Actor>
 consteval actor_type describe() {
   actor_type type{
@@ -49,12 +55,12 @@ consteval actor_type describe() {
   }
   if constexpr (requires(Actor& actor) { actor.on_start(); }) {
     type.on_start = [](void* object) {
-      return rest_of([object] { return static_cast<Actor*>(object)->on_start(); });
+      return rest_of_hook([object] { return static_cast<Actor*>(object)->on_start(); });
     };
   }
   if constexpr (requires(Actor& actor) { actor.on_stop(); }) {
     type.on_stop = [](void* object) {
-      return rest_of([object] { return static_cast<Actor*>(object)->on_stop(); });
+      return rest_of_hook([object] { return static_cast<Actor*>(object)->on_stop(); });
     };
   }
   return type;
@@ -78,15 +84,19 @@ void* construct([[maybe_unused]] context& ctx, [[maybe_unused]] Args&&... args) 
 }
 
 /// Stands in for a class that is not an actor, so that one sentence is the only error.
+template <class Class>
 struct not_an_actor {
   using protocol = weir::protocol<>;
+
+  explicit not_an_actor(auto&&... /*args*/) {
+    static_assert(actor<Class>,
+                  "weir: an actor's class needs a public `using protocol = weir::protocol<...>;`.");
+  }
 };
 
 template <class Actor>
 struct checked_actor {
-  static_assert(actor<Actor>,
-                "weir: an actor's class needs a public `using protocol = weir::protocol<...>;`.");
-  using type = std::conditional_t<actor<Actor>, Actor, not_an_actor>;
+  using type = std::conditional_t<actor<Actor>, Actor, not_an_actor<Actor>>;
 };
 
 template <class Actor>

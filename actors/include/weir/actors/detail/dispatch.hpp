@@ -42,10 +42,15 @@ task<> answer_later(letter& question, Awaitable handler) {
   }
 }
 
+template <class Call>
+concept gives_nothing = std::is_void_v<eventual_result_t<Call>>;
+
 /// Calls a function that gives nothing. Returns what is left to await, or an empty task.
 template <std::invocable Call>
 task<> rest_of(Call call) {
-  if constexpr (awaitable<decltype(call())>) {
+  if constexpr (!gives_nothing<Call>) {
+    return {}; // The caller has the compile error for this.
+  } else if constexpr (awaitable<decltype(call())>) {
     return as_task(call());
   } else {
     call();
@@ -61,7 +66,7 @@ task<> call_handler(Actor& actor, letter_of<Message>& question, State&... state)
       return actor.on(state..., std::move(question.message),
                       promise<Reply>{std::move(question.reply)});
     };
-    static_assert(std::is_void_v<eventual_result_t<decltype(call)>>,
+    static_assert(gives_nothing<decltype(call)>,
                   "weir: a handler that takes a promise must return void or task<>.");
     return rest_of(call);
   } else {
@@ -83,7 +88,8 @@ task<> call_handler(Actor& actor, letter_of<Message>& question, State&... state)
 template <class Loan>
 task<> holding(Loan given, task<> handler) {
   const Loan loan = std::move(given);
-  co_await std::move(handler);
+  // A temporary, so that a cancelled handler is destroyed before the state that it was lent.
+  co_await task<>{std::move(handler)};
 }
 
 template <class Reply, class Actor, class Message, class... States>

@@ -82,6 +82,7 @@ public:
 private:
   enum class status : std::uint8_t { pending, listened_for, ready, abandoned };
 
+  void wake_actor() noexcept;
   void discard_unwanted() noexcept;
 
   // Each side's release of `status_` pairs with the other's acquire.
@@ -90,7 +91,7 @@ private:
   bool asked_by_thread_ = false;
   future_listener* listener_ = nullptr;
   const envelope_type* question_ = nullptr;
-  duration timeout_{};
+  time_point asked_at_;
 };
 
 template <class T>
