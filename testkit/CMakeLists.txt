@@ -1,6 +1,6 @@
 find_package(fmt REQUIRED)
 
 weir_add_module(testkit
-  SOURCES src/simulation.cpp src/world.cpp
+  SOURCES src/probe.cpp src/simulation.cpp src/world.cpp
   PUBLIC weir::actors
   PRIVATE fmt::fmt)

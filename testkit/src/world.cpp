@@ -6,15 +6,37 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
 #include <cstdlib>
 
 namespace weir::test {
+namespace {
+
+std::optional<std::uint64_t> chosen_seed() {
+  const char* variable = std::getenv("WEIR_SEED");
+  const std::string_view text = variable != nullptr ? variable : "";
+  if (text.empty()) {
+    return std::nullopt;
+  }
+  std::uint64_t seed = 0;
+  const auto [end, failure] = std::from_chars(text.begin(), text.end(), seed);
+  if (failure != std::errc{} || end != text.end()) {
+    throw error{errc::invalid_argument,
+                fmt::format("WEIR_SEED is \"{}\", but must be a whole number", text)};
+  }
+  return seed;
+}
+
+} // namespace
 
 world::world(std::uint64_t seed, const system_options& options)
-    : system{options, std::make_unique<simulation>(seed)} {
+    : system{options, std::make_unique<simulation>(seed)}, seed_{seed} {
 }
 
 void world::advance(duration length) {
+  if (detail::running_actor != nullptr) {
+    throw error{errc::would_block, "an actor may not advance its world: use co_await weir::sleep"};
+  }
   engine& clock = detail::endpoint_of(root()).engine();
   gate never_opened;
   clock.wait(never_opened, later(clock.now(), length));
@@ -25,9 +47,9 @@ duration world::elapsed() const noexcept {
 }
 
 void explore(std::uint64_t seeds, const std::function<void(world&)>& test) {
-  const char* chosen = std::getenv("WEIR_SEED");
-  const std::uint64_t first = chosen != nullptr ? std::stoull(chosen) : 1;
-  for (std::uint64_t seed = first; seed - first < (chosen != nullptr ? 1 : seeds); ++seed) {
+  const std::optional<std::uint64_t> chosen = chosen_seed();
+  for (std::uint64_t tried = 0; tried < (chosen ? 1 : seeds); ++tried) {
+    const std::uint64_t seed = chosen.value_or(tried + 1);
     try {
       world fresh{seed};
       test(fresh);

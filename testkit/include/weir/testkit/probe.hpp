@@ -4,6 +4,12 @@
 
 #include <deque>
 
+namespace weir::detail {
+
+[[noreturn]] void throw_probe_timeout(std::string_view message_type, duration limit);
+
+} // namespace weir::detail
+
 namespace weir::test {
 
 /// An actor that keeps what it is sent, for the test's own thread to look at. It works in a
@@ -18,7 +24,11 @@ public:
 
   /// The next message. Throws `errc::timeout` if none comes within `limit`.
   Message next(duration limit = default_ask_timeout) {
-    return keeper_.ask(next_message{}, limit).get();
+    result<Message> got = keeper_.try_ask(next_message{}, limit).get();
+    if (!got && got.error().code() == errc::timeout) {
+      detail::throw_probe_timeout(detail::type_name<Message>, limit);
+    }
+    return detail::value_or_raise(std::move(got));
   }
 
   /// Every message that comes within `length`, with those that have come already.

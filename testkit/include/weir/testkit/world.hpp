@@ -24,6 +24,11 @@ public:
 
   /// The time since the world was made.
   [[nodiscard]] duration elapsed() const noexcept;
+
+  [[nodiscard]] std::uint64_t seed() const noexcept { return seed_; }
+
+private:
+  std::uint64_t seed_;
 };
 
 /// Calls `test` on a fresh world for each of `seeds` seeds, and so tries as many interleavings.
