@@ -73,6 +73,17 @@ stop_guard run_scope::spawn(task<> work) {
   return stop_guard{spawned_.emplace_back(this_actor().spawn<stream_actor>(std::move(work)))};
 }
 
+void run_scope::keep(task<> work) {
+  if (start(work)) {
+    return;
+  }
+  if (kept_.size() == kept_.capacity()) {
+    std::erase_if(kept_, [](const task<>& each) { return each.done(); });
+    kept_.reserve(2 * kept_.size());
+  }
+  kept_.push_back(std::move(work));
+}
+
 future<> run_scope::woken() {
   waker::state& shared = *waker().state_;
   const std::scoped_lock lock{shared.mutex};

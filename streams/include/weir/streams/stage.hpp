@@ -78,6 +78,10 @@ public:
   /// that ends waits for those actors before it gives its result.
   [[nodiscard]] stop_guard spawn(task<> work);
 
+  /// Starts `work` in this actor, for a stage that it may outlive. It is cancelled when the run
+  /// ends, and its result is ignored.
+  void keep(task<> work);
+
   // For whoever pulls the last stage.
   future<> woken();
   [[nodiscard]] bool has_spawned() const noexcept { return !spawned_.empty(); }
@@ -91,6 +95,7 @@ private:
   weir::waker waker_;
   time_point wakes_at_ = never;
   std::vector<any_ref> spawned_;
+  std::vector<task<>> kept_;
 };
 
 /// Lets a stream bound its buffers in bytes too. A type that owns memory this cannot see says how
