@@ -1,5 +1,7 @@
 #include "event_log.hpp"
 
+#include "weir/actors/detail/log.hpp"
+
 #include <fmt/core.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
@@ -22,6 +24,12 @@ std::string_view outcome(directive action) {
 
 std::string_view why_refused(errc reason) {
   switch (reason) {
+  case errc::unreachable:
+    return "its node cannot be reached";
+  case errc::limit_exceeded:
+    return "it is over a limit of size";
+  case errc::bad_input:
+    return "it could not be parsed";
   case errc::mailbox_full:
     return "its mailbox is full";
   case errc::wrong_type:
@@ -82,6 +90,10 @@ std::string explain(const dead_letter& lost) {
   }
   return fmt::format("{} did not take {}: {}", lost.recipient, lost.message_type,
                      why_refused(lost.reason));
+}
+
+void log_info(std::string_view line) {
+  logger()->log(spdlog::level::info, std::string_view{one_line(line)});
 }
 
 void event_log::write(const event& happened, time_point now) {
