@@ -1,9 +1,10 @@
 #include "weir/streams/stage.hpp"
 
 #include "weir/actors/context.hpp"
+#include "weir/actors/detail/push_pruned.hpp"
 #include "weir/actors/engine.hpp"
+#include "weir/streams/detail/stream_host.hpp"
 #include "weir/streams/hop.hpp"
-#include "weir/streams/map_async.hpp"
 
 #include <mutex>
 
@@ -65,23 +66,22 @@ void run_scope::wake_at(time_point moment) {
   }
 }
 
-stop_guard run_scope::spawn(task<> work) {
-  if (spawned_.size() == spawned_.capacity()) {
-    std::erase_if(spawned_, [](const any_ref& each) { return !each.endpoint().alive(); });
-    spawned_.reserve(2 * spawned_.size());
+void run_scope::wake_soon() {
+  if (std::exchange(wakes_at_, time_point::min()) != time_point::min()) {
+    start_after_others();
   }
-  return stop_guard{spawned_.emplace_back(this_actor().spawn<stream_actor>(std::move(work)))};
+}
+
+stop_guard run_scope::spawn(task<> work) {
+  return stop_guard{detail::push_pruned(spawned_, detail::spawn_task(this_actor(), std::move(work)),
+                                        [](const any_ref& each) { return !each.endpoint().alive(); })};
 }
 
 void run_scope::keep(task<> work) {
   if (start(work)) {
     return;
   }
-  if (kept_.size() == kept_.capacity()) {
-    std::erase_if(kept_, [](const task<>& each) { return each.done(); });
-    kept_.reserve(2 * kept_.size());
-  }
-  kept_.push_back(std::move(work));
+  detail::push_pruned(kept_, std::move(work), [](const task<>& each) { return each.done(); });
 }
 
 future<> run_scope::woken() {
@@ -116,6 +116,14 @@ void run_scope::mark_ended() const noexcept {
 
 namespace detail {
 
+void stream_host::run(task<> work) const noexcept {
+  guarded([&] { parent_->spawn<stream_actor>(std::move(work)); });
+}
+
+any_ref spawn_task(context& parent, task<> work) {
+  return parent.spawn<stream_actor>(std::move(work));
+}
+
 void share_work() noexcept {
   endpoint_of(*running_actor).engine().share();
 }
@@ -123,12 +131,6 @@ void share_work() noexcept {
 std::exception_ptr producer_stopped() {
   return std::make_exception_ptr(
       error{errc::stopped, "the actor that fed this stream has stopped"});
-}
-
-void expect_at_least_one(std::size_t count, const char* what) {
-  if (count == 0) {
-    throw error{errc::invalid_argument, std::string{what} + " must be at least 1"};
-  }
 }
 
 } // namespace detail
