@@ -34,8 +34,6 @@ std::string_view why_refused(errc reason) {
     return "its mailbox is full";
   case errc::wrong_type:
     return "it is not in the actor's protocol";
-  case errc::unreachable:
-    return "it cannot be reached";
   default:
     return "it has stopped";
   }
