@@ -70,6 +70,7 @@ std::size_t pool_members::for_hash(std::size_t hash) const noexcept {
 
 task<> pool_members::pass(std::size_t member, owned<letter> message) {
   members_[member].used = true;
+  inherit_caller(*message);
   endpoint& target = members_[member].actor.endpoint();
   return target.try_tell(message) ? task<>{} : wait_for(send_when_room(target, std::move(message)));
 }

@@ -41,12 +41,12 @@ void hand_to(tree_node& parent, detail::supervised_child child) {
   parent.actor.tell(detail::children_declared{});
 }
 
-const tree_node& top_only(const tree_node& node) {
+ref<detail::supervisor_protocol> top_only(const tree_node& node) {
   if (!node.owner) {
     throw error{errc::invalid_argument,
                 node.actor.path() + " is a subtree: its parent starts and stops it"};
   }
-  return node;
+  return node.actor;
 }
 
 // Here, so that the mistake is the caller's and not the supervisor's.
@@ -93,12 +93,12 @@ detail::endpoint_ptr supervisor::declare(child_options options, child_spec<proto
 }
 
 future<> supervisor::start() const {
-  return top_only(*node_).actor.ask(detail::start_tree{}, forever);
+  return top_only(*node_).ask(detail::start_tree{}, forever);
 }
 
 future<exit_reason> supervisor::stop() const {
   auto reason = stopped(); // First, so that a failure on the way is the caller's, not the owner's.
-  top_only(*node_).actor.drain(exit_reason::shutdown());
+  top_only(*node_).drain(exit_reason::shutdown());
   return reason;
 }
 

@@ -192,7 +192,7 @@ task<> supervisor_actor::end_if(std::optional<exit_reason> reason) {
 
 task<> supervisor_actor::stop_children(exit_reason reason, stop_mode mode) {
   const auto stuck = co_await stop_range(*node_, node_->children.begin(), mode);
-  ended_ = stuck && !reason.failed() ? *stuck : std::move(reason);
+  ended_ = stuck && !reason.failed() ? *stuck : reason;
   if (stuck) {
     conclude(); // The destructor has to wait for that child, perhaps for ever.
   }
