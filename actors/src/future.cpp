@@ -56,7 +56,7 @@ void future_state::expect_reply(endpoint& target, const envelope_type& question,
   anchor = endpoint_ptr{asked_by_thread_ ? &target : &cell::running()};
   question_ = &question;
   asked_at_ = anchor->engine().now();
-  deadline = later(asked_at_, timeout);
+  deadline = asker_deadline = later(asked_at_, timeout);
 }
 
 bool future_state::listen_in_actor(future_listener& listener) {

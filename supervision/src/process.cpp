@@ -43,7 +43,7 @@ child_spec<process_protocol> process_child(process_options options) {
   return detail::actor_child<process_keeper>(std::move(options));
 }
 
-void notify_ready(const std::string& note) {
+bool notify_ready(const std::string& note) {
   if (note.find('\n') != std::string::npos) {
     throw error{errc::invalid_argument, "a ready note must be a single line"};
   }
@@ -57,6 +57,7 @@ void notify_ready(const std::string& note) {
       }
     }
   });
+  return std::getenv(detail::ready_variable) != nullptr;
 }
 
 std::filesystem::path this_program() {

@@ -131,6 +131,7 @@ public:
   void begin_stop(exit_reason reason, stop_mode mode) noexcept;
   void crashed(error cause, letter* message) noexcept;
 
+  [[nodiscard]] letter* letter_in_hand() const noexcept;
   void stash_current(owned<letter> message);
   void unstash_all() noexcept;
 
@@ -166,7 +167,6 @@ private:
   bool step(int& budget) noexcept;
   bool end_turn() noexcept;
   void handle(owned<letter> message) noexcept;
-  [[nodiscard]] letter* letter_in_hand() const noexcept;
 
   // lifecycle.cpp
   void request_stop(exit_reason reason, stop_mode mode, bool for_good) noexcept;

@@ -176,6 +176,7 @@ void cell::stash_current(owned<letter> message) {
   if (!message->reply) {
     message->reply = std::move(current->reply);
   }
+  inherit_caller(*message);
   extras_->stash.push(std::move(message));
   ++extras_->stashed;
 }

@@ -117,6 +117,12 @@ letter* cell::letter_in_hand() const noexcept {
              : being_dispatched;
 }
 
+const std::string* caller_in_hand() noexcept {
+  letter* current = running_actor != nullptr ? cell::running().letter_in_hand() : nullptr;
+  return current != nullptr && current->type->is_wire ? static_cast<wire_letter*>(current)->caller
+                                                      : nullptr;
+}
+
 bool cell::is_busy_caller() const noexcept {
   return running_actor == this && type_->concurrency == 1;
 }

@@ -38,6 +38,11 @@ public:
   /// False once completed, or once the future has been dropped or has timed out.
   [[nodiscard]] bool wanted() const noexcept { return state_ && !state_->abandoned(); }
 
+  /// When the asker stops waiting, on this system's clock even if it asked from another node.
+  [[nodiscard]] time_point deadline() const noexcept {
+    return state_ ? state_->asker_deadline : never;
+  }
+
   [[nodiscard]] detail::promise_share share() && noexcept { return std::move(state_); }
 
 private:

@@ -34,8 +34,8 @@ using process_protocol = protocol<int(process_id)>;
 child_spec<process_protocol> process_child(process_options options);
 
 /// In a process child: tells the supervisor that this process is ready, with one line of text such
-/// as an address. Does nothing in a process that no supervisor waits for.
-void notify_ready(const std::string& note = {});
+/// as an address. Does nothing, and returns false, in a process that no supervisor waits for.
+bool notify_ready(const std::string& note = {});
 
 /// The path of the running program, for starting more of it.
 std::filesystem::path this_program();

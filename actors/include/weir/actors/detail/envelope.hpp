@@ -28,6 +28,9 @@ struct envelope_type {
 
   /// A hint between Weir's own actors, whose loss is not a dead letter.
   bool is_hint = false;
+
+  /// It is a `wire_letter`.
+  bool is_wire = false;
 };
 
 /// Anything that travels to an actor.

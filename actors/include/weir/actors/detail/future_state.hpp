@@ -76,7 +76,8 @@ public:
   static void open(envelope* sealed) noexcept;
 
   std::optional<error> failure;
-  time_point deadline = never;
+  time_point deadline = never;       // The future's own.
+  time_point asker_deadline = never; // Fixed before the promise travels.
   endpoint_ptr anchor; // Keeps the system alive; while an actor listens, it is that actor.
 
 private:

@@ -16,14 +16,44 @@ struct letter : envelope {
 /// The base of a message that may go unhandled unnoticed.
 struct hint {};
 
-template <class Message>
-struct letter_of final : letter {
-  explicit letter_of(Message&& content) : letter{kind}, message{std::move(content)} {}
+/// A letter of a type that can come from another node. The others are spared the extra word.
+struct wire_letter : letter {
+  using letter::letter;
 
-  static constexpr envelope_type kind{lane::message, type_name<Message>, &destroy_as<letter_of>,
-                                      nullptr, std::is_base_of_v<hint, Message>};
+  const std::string* caller = nullptr; // Null if it was sent from this process. Never freed.
+};
+
+template <class Message>
+inline constexpr bool is_wire_type = requires(const Message& message) { message.ByteSizeLong(); };
+
+template <class Message>
+using letter_base = std::conditional_t<is_wire_type<Message>, wire_letter, letter>;
+
+template <class Message>
+struct letter_of final : letter_base<Message> {
+  explicit letter_of(Message&& content) : letter_base<Message>{kind}, message{std::move(content)} {}
+  explicit letter_of(std::in_place_t /*empty*/)
+    requires is_wire_type<Message>
+      : letter_base<Message>{kind} {}
+
+  static constexpr envelope_type kind{lane::message,
+                                      type_name<Message>,
+                                      &destroy_as<letter_of>,
+                                      nullptr,
+                                      std::is_base_of_v<hint, Message>,
+                                      is_wire_type<Message>};
   Message message;
 };
+
+/// The `caller` of the message that the running actor is handling.
+const std::string* caller_in_hand() noexcept;
+
+/// For a letter that stands for the one being handled.
+inline void inherit_caller(letter& resealed) noexcept {
+  if (resealed.type->is_wire) {
+    static_cast<wire_letter&>(resealed).caller = caller_in_hand();
+  }
+}
 
 template <class Message>
 owned<letter> seal(Message message, promise_share reply = {}) {

@@ -12,10 +12,12 @@ public:
       : target_{&target}, message_{std::move(message)}, admitted_{std::move(admitted)} {}
   waiting_send(waiting_send&&) noexcept = default;
 
-  ~waiting_send() {
+  ~waiting_send() { refuse(errc::stopped); }
+
+  void refuse(errc reason) noexcept {
     if (wanted()) {
-      admitted_.fail(target_->refusal(*message_, errc::stopped));
-      target_->bury(std::move(message_), errc::stopped);
+      admitted_.fail(target_->refusal(*message_, reason));
+      target_->bury(std::move(message_), reason);
     }
   }
 
