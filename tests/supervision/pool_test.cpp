@@ -112,7 +112,7 @@ TEST_CASE("a pool's member that crashes is restarted with its backlog") {
   auto failing = workers.ask(bad_chore);
   workers.tell(chore{});
   CHECK(workers.ask(chore{}).get() == 2);
-  CHECK(failure_of(std::move(failing)) == errc::crashed);
+  CHECK(failure_of(failing) == errc::crashed);
 }
 
 TEST_CASE("a pool whose supervisor gives up crashes, and can itself be restarted") {
@@ -228,7 +228,7 @@ TEST_CASE("a cancelled trial, and a call from before the circuit opened, have no
 
 TEST_CASE("retry backs off between calls, and ends at a success or with the last error") {
   stage w;
-  const retry_options options{.attempts = 4, .backoff = {.first = 1s, .jitter = 0}};
+  const retry_options options{.times = 3, .backoff = {.first = 1s, .jitter = 0}};
   int calls = 0;
   const auto works_at = [&](int call) {
     return [&calls, call] {
@@ -246,7 +246,7 @@ TEST_CASE("retry can be kept to requests that were never handled") {
   stage w;
   int calls = 0;
   const auto request = [&] { throw error{++calls < 3 ? errc::stopped : errc::timeout, "failed"}; };
-  CHECK(thrown_by([&] { w.run(retry({.attempts = 9, .when = &error::never_handled}, request)); })
+  CHECK(thrown_by([&] { w.run(retry({.times = 9, .when = &error::never_handled}, request)); })
         == errc::timeout);
   CHECK(calls == 3);
 }
