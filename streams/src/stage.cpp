@@ -73,8 +73,9 @@ void run_scope::wake_soon() {
 }
 
 stop_guard run_scope::spawn(task<> work) {
-  return stop_guard{detail::push_pruned(spawned_, detail::spawn_task(this_actor(), std::move(work)),
-                                        [](const any_ref& each) { return !each.endpoint().alive(); })};
+  return stop_guard{
+      detail::push_pruned(spawned_, detail::spawn_task(this_actor(), std::move(work)),
+                          [](const any_ref& each) { return !each.endpoint().alive(); })};
 }
 
 void run_scope::keep(task<> work) {

@@ -1,83 +1,90 @@
 #pragma once
 
-#include "weir/streams/pipeline.hpp"
+#include "weir/streams/detail/call_set.hpp"
 
-#include <deque>
+#include <algorithm>
 
+// Each of these replaces an element with what `co_await change(element)` gives, or with
+// `std::monostate` if that is nothing. The calls run inside the stream's actor, and may take the
+// element by reference. A call holds one of the `slots` until its result is emitted, and upstream
+// is asked only for free slots. A call that fails fails the stream in its turn, and cancels the
+// others; a failure of upstream follows the calls under way.
 namespace weir {
 namespace detail {
 
-template <class Upstream, class Change>
-class mapping_in_order {
-public:
-  using value_type = eventual_result_t<Change&, element_of<Upstream>>;
+template <call_order Order, class Upstream, class Change, class Lanes>
+class mapping_async {
+  using calls = call_set<Order, element_of<Upstream>, Change, Lanes>;
 
-  mapping_in_order(Upstream upstream, std::size_t slots, Change change, run_scope& scope)
-      : upstream_{std::move(upstream)}, slots_{slots}, scope_{&scope},
-        change_{std::make_unique<Change>(std::move(change))} {}
+public:
+  using value_type = stored<typename calls::outcome>;
+
+  mapping_async(Upstream upstream, std::size_t slots, Change change, Lanes lanes, run_scope& scope)
+      : in_{std::move(upstream)}, slots_{slots},
+        calls_{std::make_unique<calls>(std::move(change), std::move(lanes), scope)} {}
 
   template <class Emit>
   progress pull(std::size_t demand, Emit&& emit) {
-    progress upstream_state = ended_ ? progress::done : progress::waiting;
-    if (!ended_ && running_.size() < slots_) {
-      const auto pulled = try_pull(upstream_, demand == 0 ? 0 : slots_ - running_.size(),
-                                   [&](element_of<Upstream>&& element) {
-                                     scope_->start(running_.emplace_back(
-                                         call_as_task(std::ref(*change_), std::move(element))));
-                                     return true;
-                                   });
-      upstream_state = pulled.value_or(progress::done);
-      ended_ = upstream_state == progress::done;
-      if (!pulled) {
-        failure_ = pulled.error();
-      }
+    outlet out{demand, emit};
+    calls_->emit_results(out);
+    progress state = progress::ready;
+    do {
+      const std::size_t wanted = demand == 0 ? 0 : free_slots();
+      demand -= std::min(demand, wanted);
+      state = in_.pull(wanted, out, [&](element_of<Upstream>&& element) {
+        calls_->add(std::move(element), out);
+        return true;
+      });
+    } while (state == progress::ready && std::min({demand, out.room(), free_slots()}) > 0);
+    if (in_.ended() && calls_->size() == 0) {
+      return in_.finish();
     }
-    bool emitted = false;
-    for (bool more = true; more && demand > 0 && first_is_done(); --demand) {
-      auto finished = std::move(running_.front());
-      running_.pop_front();
-      emitted = true;
-      more = emit(finished.take());
-    }
-    if (ended_ && running_.empty()) {
-      if (failure_) {
-        failure_->raise();
-      }
-      return progress::done;
-    }
-    const bool can_start = upstream_state == progress::ready && running_.size() < slots_;
-    return emitted || can_start || first_is_done() ? progress::ready : progress::waiting;
+    return ready_if(calls_->has_result() || (state == progress::ready && free_slots() > 0));
   }
 
 private:
-  [[nodiscard]] bool first_is_done() const noexcept {
-    return !running_.empty() && running_.front().done();
-  }
+  [[nodiscard]] std::size_t free_slots() const noexcept { return slots_ - calls_->size(); }
 
-  Upstream upstream_;
+  inlet<Upstream> in_;
   std::size_t slots_;
-  run_scope* scope_;
-  std::unique_ptr<Change> change_; // The running calls point to it.
-  std::deque<task<value_type>> running_;
-  bool ended_ = false;
-  std::optional<error> failure_;
+  std::unique_ptr<calls> calls_;
 };
 
-void expect_at_least_one(std::size_t count, const char* what);
+template <call_order Order, class Change, class Lanes = no_lanes>
+auto mapped_async(std::size_t slots, Change change, Lanes lanes = {}) {
+  expect_at_least_one(slots, "the number of calls under way");
+  return stage_operation(
+      [slots, change = std::move(change),
+       lanes = std::move(lanes)]<class Upstream>(Upstream upstream, run_scope& scope) {
+        expect_callable<Change, element_of<Upstream>>();
+        return mapping_async<Order, Upstream, Change, Lanes>{std::move(upstream), slots, change,
+                                                             lanes, scope};
+      });
+}
 
 } // namespace detail
 
-/// Replaces each element with what `co_await change(element)` gives, in order, with up to `slots`
-/// calls under way.
+/// Gives the results in the order of the elements.
 template <std::copy_constructible Change>
 auto map_async(std::size_t slots, Change change) {
-  detail::expect_at_least_one(slots, "the number of calls under way");
-  return stage_operation([slots, change = std::move(change)](auto upstream, run_scope& scope) {
-    return detail::mapping_in_order{std::move(upstream), slots, change, scope};
-  });
+  return detail::mapped_async<detail::call_order::arrival>(slots, std::move(change));
 }
 
-/// Replaces each element with `actor`'s reply to it. A failed ask fails the stream.
+/// Gives each result as soon as it is there.
+template <std::copy_constructible Change>
+auto map_async_unordered(std::size_t slots, Change change) {
+  return detail::mapped_async<detail::call_order::completion>(slots, std::move(change));
+}
+
+/// Elements with the same `key(element)` are called one at a time and keep their order; others
+/// overtake them. One that waits for its key holds a slot.
+template <std::copy_constructible Key, std::copy_constructible Change>
+auto map_async_by_key(std::size_t slots, Key key, Change change) {
+  return detail::mapped_async<detail::call_order::completion>(
+      slots, std::move(change), detail::lanes_by<Key>{std::move(key)});
+}
+
+/// Replaces each element with `actor`'s reply to it, in order. A failed ask fails the stream.
 template <class Protocol>
 auto ask(ref<Protocol> actor, std::size_t slots = 2, duration timeout = default_ask_timeout) {
   return map_async(slots, [actor = std::move(actor), timeout](auto element) {

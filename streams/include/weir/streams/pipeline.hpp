@@ -37,7 +37,11 @@ public:
 
   template <source_like Source>
   auto operator()(Source upstream) const {
-    return apply_(std::move(upstream));
+    static_assert(std::invocable<const Apply&, Source>,
+                  "weir: this flow or sink takes another type of element than the stream's.");
+    if constexpr (std::invocable<const Apply&, Source>) {
+      return apply_(std::move(upstream));
+    }
   }
 
 private:
@@ -52,11 +56,24 @@ auto operator|(Source upstream, const operation<Apply>& next) {
 template <class First, class Second>
 auto operator|(operation<First> first, operation<Second> second) {
   return operation{[first = std::move(first), second = std::move(second)](auto upstream) {
-    return second(first(std::move(upstream)));
+    return first(std::move(upstream)) | second;
   }};
 }
 
 namespace detail {
+
+template <class Apply>
+void as_operation(const operation<Apply>&);
+
+/// An operator or a sink, erased or not.
+template <class T>
+concept operation_like = requires(const T& value) { detail::as_operation(value); };
+
+template <class Function, class T>
+constexpr void expect_predicate() {
+  static_assert(std::predicate<Function&, const T&>,
+                "weir: this function must take an element by const reference, and return a bool.");
+}
 
 template <class Function, class... Args>
 constexpr void expect_callable() {
@@ -65,6 +82,31 @@ constexpr void expect_callable() {
 }
 
 } // namespace detail
+
+// These two only explain a wrong use of `|`.
+
+template <class Left, class Right>
+  requires(source_like<Left> || detail::operation_like<Left>) && (!detail::operation_like<Right>)
+auto operator|(Left left, const Right& /*right*/) {
+  if constexpr (source_like<Right>) {
+    static_assert(!source_like<Right>,
+                  "weir: a source can only begin a pipeline; join two with concat, merge or zip.");
+  } else {
+    static_assert(detail::operation_like<Right>,
+                  "weir: the right of | must be an operator or a sink, such as map(f) or count().");
+  }
+  return left;
+}
+
+template <class Left, class Apply>
+  requires(!source_like<Left> && !detail::operation_like<Left>)
+auto operator|(const Left& /*left*/, const operation<Apply>& right) {
+  static_assert(!awaitable<Left>,
+                "weir: nothing can follow a sink or a task; from_task makes a source of one.");
+  static_assert(awaitable<Left>,
+                "weir: the left of | must be a source; from makes one of a container.");
+  return right;
+}
 
 /// The operator that puts `wrap(upstream_stage, scope)` after each run's last stage.
 template <class Wrap>

@@ -98,10 +98,17 @@ private:
   // Inlined early, so that the optimiser sees the local before it shapes the loop.
   [[gnu::always_inline]] progress feed(Consumer& consumer, std::size_t budget) {
     bool wanted = true;
-    const progress state = upstream_.pull(budget, [&](element_of<Upstream>&& element) {
-      return wanted = consumer(std::move(element));
-    });
-    return wanted ? state : progress::done;
+    try {
+      const progress state = upstream_.pull(budget, [&](element_of<Upstream>&& element) {
+        return wanted = consumer(std::move(element));
+      });
+      return wanted ? state : progress::done;
+    } catch (...) {
+      if (wanted) {
+        throw;
+      }
+      return progress::done; // A failure after the last element that it wanted is not its concern.
+    }
   }
 
   Upstream upstream_;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "weir/streams/detail/ports.hpp"
+#include "weir/streams/steps.hpp"
+#include "weir/streams/transform.hpp"
 
 #include <algorithm>
 
@@ -40,6 +41,29 @@ private:
 inline auto take(std::size_t count) {
   return stage_operation(
       [count](auto upstream, run_scope&) { return detail::taking{std::move(upstream), count}; });
+}
+
+/// The elements before the first for which `keep(element)` is false. Then it cancels upstream.
+template <std::copy_constructible Keep>
+auto take_while(Keep keep) {
+  return transform([keep = std::move(keep)]<class T>(T&& element, auto& out) mutable {
+    detail::expect_predicate<Keep, T>();
+    std::invoke(keep, std::as_const(element)) ? out(std::forward<T>(element)) : out.finish();
+  });
+}
+
+/// The elements from the first for which `skip(element)` is false.
+template <std::copy_constructible Skip>
+auto drop_while(Skip skip) {
+  return filter([skip = std::move(skip), begun = false]<class T>(const T& element) mutable {
+    detail::expect_predicate<Skip, T>();
+    return begun = begun || !std::invoke(skip, element);
+  });
+}
+
+/// All but the first `count` elements.
+inline auto drop(std::size_t count) {
+  return drop_while([count](const auto& /*element*/) mutable { return count-- > 0; });
 }
 
 } // namespace weir

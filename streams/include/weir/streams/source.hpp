@@ -42,6 +42,9 @@ public:
     return filler_ ? state : progress::done;
   }
 
+  /// True if the next pull gives what is left of a batch, and makes nothing new.
+  [[nodiscard]] bool holds_elements() const noexcept { return !held_.empty(); }
+
 private:
   struct filler {
     virtual ~filler() = default;

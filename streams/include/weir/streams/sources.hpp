@@ -63,6 +63,16 @@ auto values(First first, Rest... rest) {
   return from(std::array<First, 1 + sizeof...(Rest)>{std::move(first), First(std::move(rest))...});
 }
 
+/// The value if there is one, as `from` gives it, and otherwise nothing.
+template <class T>
+auto from(std::optional<T> maybe) {
+  std::vector<T> elements;
+  if (maybe) {
+    elements.push_back(std::move(*maybe));
+  }
+  return from(std::move(elements));
+}
+
 /// Ends at once.
 template <class T>
 auto empty() {

@@ -70,6 +70,9 @@ public:
   /// Wakes the stream by `moment`. Only the soonest is kept, so ask again at each pull.
   void wake_at(time_point moment);
 
+  /// Wakes the stream once others have had a turn. Until then it counts as the soonest `wake_at`.
+  void wake_soon();
+
   /// Starts `work` in this actor. Returns true if it has finished already; otherwise the stream is
   /// woken when it does. See `task::done` and `task::take`.
   bool start(detail::task_base& work) { return work.start(*this); }

@@ -37,26 +37,34 @@ private:
 template <class Stage>
 class inlet {
 public:
+  inlet() = default;
   explicit inlet(Stage stage) : stage_{std::move(stage)} {}
 
   /// Gives `done` once it has ended, and may still be called. What `take` throws counts as
   /// upstream's failure, unless it came through `out`.
   template <class Emit, class Take>
   progress pull(std::size_t demand, const outlet<Emit>& out, Take&& take) {
+    progress state = progress::done;
     if (stage_) {
-      try {
-        if (const progress state = stage_->pull(demand, take); state != progress::done) {
-          return state;
-        }
-      } catch (...) {
-        if (out.emitting()) {
-          throw;
-        }
-        failure_ = std::current_exception();
-      }
+      attempt(out, [&] { state = stage_->pull(demand, take); });
+    }
+    if (state == progress::done) {
       stage_.reset();
     }
-    return progress::done;
+    return state;
+  }
+
+  /// Calls `body`, and counts what it throws likewise.
+  template <class Emit, class Body>
+  void attempt(const outlet<Emit>& out, Body&& body) {
+    try {
+      body();
+    } catch (...) {
+      if (out.emitting()) {
+        throw;
+      }
+      close(std::current_exception());
+    }
   }
 
   [[nodiscard]] bool ended() const noexcept { return !stage_; }
@@ -91,5 +99,6 @@ constexpr progress ready_if(bool more_to_do) noexcept {
 }
 
 void expect_at_least_one(std::size_t count, const char* what);
+void expect_positive(duration length, const char* what);
 
 } // namespace weir::detail

@@ -74,6 +74,22 @@ template <class Range>
 concept iterable = requires(Range& range) { std::begin(range) != std::end(range); };
 
 template <class Range>
+using item_of = std::iter_value_t<decltype(std::begin(std::declval<Range&>()))>;
+
+template <class Range>
+concept copyable_items =
+    std::constructible_from<item_of<Range>, decltype(*std::begin(std::declval<Range&>()))>;
+
+template <class Item, bool Moves, class Iterator>
+Item item_at(Iterator& place) {
+  if constexpr (Moves) {
+    return Item(std::move(*place));
+  } else {
+    return Item(*place);
+  }
+}
+
+template <class Range>
 struct kept_range {
   explicit kept_range(Range given) : range(std::move(given)) {}
 
@@ -86,7 +102,7 @@ struct kept_range {
 template <class Range>
 class iterating {
 public:
-  using value_type = std::iter_value_t<decltype(std::begin(std::declval<Range&>()))>;
+  using value_type = item_of<Range>;
 
   explicit iterating(std::shared_ptr<kept_range<Range>> kept)
       : kept_{claim(std::move(kept))}, next_{std::begin(range())}, end_{std::end(range())} {}
@@ -94,18 +110,13 @@ public:
   template <class Emit>
   progress pull(std::size_t demand, Emit&& emit) {
     for (bool more = true; more && demand > 0 && next_ != end_; --demand, ++next_) {
-      if constexpr (copies) {
-        more = emit(value_type(*next_));
-      } else {
-        more = emit(value_type(std::move(*next_)));
-      }
+      more = emit(item_at<value_type, !copies>(next_));
     }
     return next_ == end_ ? progress::done : progress::ready;
   }
 
 private:
-  static constexpr bool copies =
-      std::constructible_from<value_type, decltype(*std::begin(std::declval<Range&>()))>;
+  static constexpr bool copies = copyable_items<Range>;
   static constexpr bool shared = copies && iterable<const Range>;
   using viewed = std::conditional_t<shared, const Range, Range>;
 

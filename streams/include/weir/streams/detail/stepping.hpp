@@ -2,6 +2,8 @@
 
 #include "weir/streams/pipeline.hpp"
 
+#include <functional>
+
 namespace weir::detail {
 
 /// The stage for a step that emits at most one element for each that it takes. `step(element,
@@ -28,6 +30,22 @@ private:
 template <class Out, class Upstream, class Step>
 auto stepped(Upstream upstream, Step step) {
   return stepping<Out, Upstream, Step>{std::move(upstream), std::move(step)};
+}
+
+/// `add` either returns the new total, or changes it in place and returns nothing.
+template <class Total, class Add, class Element>
+void add_to(Total& total, Add& add, Element&& element) {
+  // An rvalue is tried first, since trying an lvalue on a generic lambda would compile a copy.
+  if constexpr (requires { total = std::invoke(add, std::move(total), std::declval<Element>()); }) {
+    total = std::invoke(add, std::move(total), std::forward<Element>(element));
+  } else {
+    static_assert(std::invocable<Add&, Total&, Element>,
+                  "weir: this function must take the total so far and one of the elements.");
+    static_assert(std::is_void_v<std::invoke_result_t<Add&, Total&, Element>>,
+                  "weir: this function must take the total by value and return it, or take it by "
+                  "reference and return nothing.");
+    std::invoke(add, total, std::forward<Element>(element));
+  }
 }
 
 } // namespace weir::detail
