@@ -16,6 +16,22 @@ inline constexpr std::size_t default_max_line_bytes = std::size_t{1024} * 1024;
 source<std::string> chunks(std::filesystem::path path,
                            std::size_t chunk_bytes = default_chunk_bytes);
 
+enum class if_exists : std::uint8_t { replace, append, fail };
+
+struct file_options {
+  if_exists existing = if_exists::replace;
+
+  /// Has the file's data on the disk itself before the sink gives its result. That can take
+  /// seconds, and matters only if the whole machine goes down.
+  bool sync = false;
+};
+
+/// Writes the bytes to a file, or to standard output if `path` is `-`, and gives their number once
+/// the file is closed. It writes away from the actors, and gathers about 256 KiB meanwhile, so a
+/// slow disk slows the stream. A file that cannot be written fails the stream with `errc::io`.
+/// A stream that fails or is cancelled leaves what it has written.
+sink<std::string, std::uint64_t> to_file(std::filesystem::path path, file_options options = {});
+
 /// Whole lines of text, each ending in one `\n`.
 struct text_block {
   std::uint64_t first_line; ///< Counted from 1.
