@@ -1,0 +1,1 @@
+weir_add_program(upload SOURCES upload.cpp LINK weir::streams)
