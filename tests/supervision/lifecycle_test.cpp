@@ -38,7 +38,7 @@ TEST_CASE("a failed start stops the earlier children in reverse, says why, and f
   CHECK(why.code() == errc::start_failed);
   CHECK_THAT(why.what(), ContainsSubstring("top/sub/c failed to start: no database"));
   CHECK(w.happened() == "+a +b !c -b -a");
-  CHECK(failure_of(std::move(waiting)) == errc::stopped);
+  CHECK(failure_of(waiting) == errc::stopped);
 }
 
 TEST_CASE("whoever waits on a tree that never starts hears when it stops") {
@@ -51,8 +51,8 @@ TEST_CASE("whoever waits on a tree that never starts hears when it stops") {
 
   tree.stop().get();
   CHECK_NOTHROW(w.top());
-  CHECK(failure_of(std::move(asked)) == errc::stopped);
-  CHECK(failure_of(std::move(listed)) == errc::stopped);
+  CHECK(failure_of(asked) == errc::stopped);
+  CHECK(failure_of(listed) == errc::stopped);
   CHECK(thrown_by([&] { w.run(std::move(added)); }) == errc::stopped);
   CHECK(failure_of(tree.start()) == errc::stopped);
   CHECK(w.happened().empty());
@@ -108,7 +108,7 @@ TEST_CASE("a tree stops in order with its owner, even in the middle of its start
   w.happened(1s);
 
   owner.tell(quit{});
-  CHECK(failure_of(std::move(*started)) == errc::stopped);
+  CHECK(failure_of(*started) == errc::stopped);
   CHECK(w.happened() == "-b -a");
 }
 
@@ -183,7 +183,8 @@ TEST_CASE("whoever stops, restarts or adds a child that gets stuck hears of it")
     heard_at = w.elapsed();
   }());
   CHECK(heard_at < 1min);
-  CHECK(std::move(ended).get().cause().code() == errc::stuck);
+  const exit_reason reason = std::move(ended).get();
+  CHECK(reason.cause().code() == errc::stuck);
 }
 
 TEST_CASE("a supervisor stops when its significant children have finished") {
@@ -312,7 +313,7 @@ TEST_CASE("a child declared while its supervisor stops never starts, and no one 
 
   auto asked = w.hire(sub, {.name = "b"}).ask(add{}, forever);
   CHECK(thrown_by([&] { w.run(sub.add({.name = "c"}, w.worker_named("c"))); }) == errc::stopped);
-  CHECK(failure_of(std::move(asked)) == errc::stopped);
+  CHECK(failure_of(asked) == errc::stopped);
   CHECK(thrown_by([&] { w.hire(sub, {.name = "d"}); }) == errc::stopped);
   CHECK(w.happened() == "-a");
 }

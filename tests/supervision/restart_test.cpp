@@ -28,7 +28,7 @@ TEST_CASE("a restart keeps the ref and the backlog, and drops the state and the 
   auto failing = a.ask(boom{});
   a.tell(note{"1"});
   a.tell(note{"2"});
-  CHECK(failure_of(std::move(failing)) == errc::crashed);
+  CHECK(failure_of(failing) == errc::crashed);
   CHECK(a.ask(add{1}).get() == 1);
   CHECK(w.happened() == "+a a:1 a:2");
   CHECK(w.root().find<worker::protocol>("top/a") == a);
@@ -87,7 +87,7 @@ TEST_CASE("a restart drops the instance's ticks, tasks and children") {
   auto interrupted = a.ask(nap{1min}, forever);
   w.advance(2s); // The tick is queued behind the nap.
   inject_crash(a);
-  CHECK(failure_of(std::move(interrupted)) == errc::interrupted);
+  CHECK(failure_of(interrupted) == errc::interrupted);
   CHECK(w.happened(1h) == "-helper +a");
 }
 
@@ -267,7 +267,8 @@ TEST_CASE("the first rule that matches an exception decides what happens") {
   SECTION("escalate") {
     expected = directive::escalate;
     inject_crash(a, std::invalid_argument{"x"});
-    CHECK(std::move(ended).get().cause().as<std::invalid_argument>() != nullptr);
+    const exit_reason reason = std::move(ended).get();
+    CHECK(reason.cause().as<std::invalid_argument>() != nullptr);
   }
   const auto crashes = w.reported<crash>();
   REQUIRE(crashes.size() == 1);

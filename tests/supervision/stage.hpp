@@ -116,11 +116,16 @@ using worker_ref = ref<worker::protocol>;
 
 inline const supervisor_options patient{.restarts = UINT32_MAX};
 
-/// The code of the error that `outcome` ends in, if it does.
+/// The code of the error that `outcome` ends in, if it does. This uses the future up.
 template <class T>
-std::optional<errc> failure_of(future<T> outcome) {
+std::optional<errc> failure_of(future<T>& outcome) {
   const auto ended = std::move(outcome).as_result().get();
   return ended ? std::nullopt : std::optional{ended.error().code()};
+}
+
+template <class T>
+std::optional<errc> failure_of(future<T>&& outcome) {
+  return failure_of(outcome);
 }
 
 /// The code of the `weir::error` that `call` throws, if it does.
