@@ -3,13 +3,15 @@
 
 build_packages=(
   cmake ninja-build clang-19 lld-19 ccache
-  libcaf-dev libasio-dev libssl-dev libexpected-dev libfmt-dev libspdlog-dev libcli11-dev
+  libcaf-dev libasio-dev libssl-dev libexpected-dev libfmt-dev libspdlog-dev libcli11-dev libtomlplusplus-dev
   libprotobuf-dev protobuf-compiler libgrpc++-dev protobuf-compiler-grpc
 )
 test_packages=('libcatch2-dev|catch2' librapidcheck-dev)
 sanitizer_packages=(libclang-rt-19-dev llvm-19) # llvm-19 puts names and lines in the reports
 format_packages=(git clang-format-19)
-tidy_packages=(clang-tidy-19)
+jdk='openjdk-17-jdk-headless|openjdk-21-jdk-headless|default-jdk-headless'
+tidy_packages=(clang-tidy-19 "$jdk") # the TCK's bridge includes jni.h
+tck_packages=("$jdk" testng libreactive-streams-java xz-utils)
 
 # Prints those of the given packages that are not installed. Without dpkg there is no telling, and
 # CMake names what it cannot find.

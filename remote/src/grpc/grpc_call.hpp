@@ -1,0 +1,136 @@
+#pragma once
+
+#include "weir/remote/transport.hpp"
+
+#include <grpcpp/generic/generic_stub.h>
+#include <grpcpp/server_context.h>
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <unordered_map>
+
+namespace weir::detail {
+
+/// A tag on the completion queue.
+using completion = std::function<void(bool ok)>;
+
+class grpc_call;
+
+/// Keeps calls alive until they end, and lets a closing transport wait for them.
+class open_calls {
+public:
+  /// Returns false, and does not add it, once `close` has begun, unless the call is under way.
+  bool add(std::shared_ptr<grpc_call> call, bool under_way);
+  void remove(grpc_call& call);
+  void close(time_point cancel_at);
+
+private:
+  std::mutex mutex_;
+  std::condition_variable emptied_;
+  std::unordered_map<grpc_call*, std::shared_ptr<grpc_call>> calls_;
+  bool closed_ = false;
+};
+
+/// What both sides of a call share: one read and one write under way at a time, as gRPC requires.
+/// Completions run on the transport's thread.
+class grpc_call : public wire::call {
+public:
+  void start(std::shared_ptr<wire::call_listener> listener) final;
+  void send(wire::frame bytes) final;
+  void finish(result<void> outcome) final;
+  [[nodiscard]] std::size_t unsent_bytes() const final;
+
+protected:
+  explicit grpc_call(open_calls& owner) noexcept : owner_{owner} {}
+
+  // These run under the lock.
+  virtual void begin() = 0;
+  virtual void begin_read(grpc::ByteBuffer& into, void* tag) = 0;
+  virtual void begin_write(const grpc::ByteBuffer& bytes, void* tag) = 0;
+  virtual void begin_finish(const result<void>& outcome, void* tag) = 0;
+  virtual void reads_ended() = 0;
+
+  /// Counts an operation, and gives its tag. `then(ok)` runs under the lock.
+  void* expect(completion& slot, std::function<void(bool)> then);
+
+  void opened();
+
+  mutable std::mutex mutex_;
+  result<void> outcome_;
+  bool can_write_ = false;
+
+private:
+  void read();
+  void write_next();
+  void on_read(bool ok);
+  void on_write(bool ok);
+
+  /// Ends the call if that was its last operation.
+  void completed(std::unique_lock<std::mutex>& lock);
+
+  open_calls& owner_;
+  std::shared_ptr<wire::call_listener> listener_;
+  int operations_ = 0;
+  grpc::ByteBuffer incoming_;
+  std::deque<wire::frame> unsent_;
+  std::size_t unsent_bytes_ = 0;
+  bool writing_ = false;
+  std::optional<result<void>> finishing_;
+  completion read_done_{[this](bool ok) { on_read(ok); }};
+  completion write_done_{[this](bool ok) { on_write(ok); }};
+  completion finish_done_;
+};
+
+class client_call final : public grpc_call {
+public:
+  /// `broken` is told if the connection fails.
+  client_call(open_calls& owner, std::shared_ptr<grpc::Channel> channel, const char* method,
+              grpc::CompletionQueue& queue, std::function<void()> broken);
+
+  void cancel() override { context_.TryCancel(); }
+  [[nodiscard]] std::string caller() const override;
+
+private:
+  void begin() override;
+  void begin_read(grpc::ByteBuffer& into, void* tag) override { stream_->Read(&into, tag); }
+  void begin_write(const grpc::ByteBuffer& bytes, void* tag) override {
+    stream_->Write(bytes, tag);
+  }
+  void begin_finish(const result<void>& /*outcome*/, void* tag) override {
+    stream_->WritesDone(tag);
+  }
+  void reads_ended() override;
+
+  std::shared_ptr<grpc::Channel> channel_;
+  const char* method_;
+  grpc::CompletionQueue& queue_;
+  std::function<void()> broken_;
+  grpc::ClientContext context_;
+  std::unique_ptr<grpc::GenericClientAsyncReaderWriter> stream_;
+  grpc::Status status_;
+  completion started_;
+  completion status_known_;
+};
+
+class server_call final : public grpc_call {
+public:
+  explicit server_call(open_calls& owner);
+
+  void cancel() override { context.TryCancel(); }
+  [[nodiscard]] std::string caller() const override;
+
+  grpc::ServerContext context;
+  grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer> stream{&context};
+
+private:
+  void begin() override { opened(); }
+  void begin_read(grpc::ByteBuffer& into, void* tag) override { stream.Read(&into, tag); }
+  void begin_write(const grpc::ByteBuffer& bytes, void* tag) override { stream.Write(bytes, tag); }
+  void begin_finish(const result<void>& outcome, void* tag) override;
+  void reads_ended() override {}
+
+  completion done_;
+};
+
+} // namespace weir::detail

@@ -1,0 +1,195 @@
+#include "grpc_transport.hpp"
+
+#include "address.hpp"
+#include "grpc_call.hpp"
+#include "settings.hpp"
+
+#include "weir/actors/engine.hpp"
+
+#include <grpcpp/create_channel.h>
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/impl/rpc_service_method.h>
+#include <grpcpp/impl/service_type.h>
+#include <grpcpp/server.h>
+#include <grpcpp/server_builder.h>
+
+#include <thread>
+
+namespace weir::detail {
+namespace {
+
+/// In the order of `wire::method`.
+constexpr std::array method_names{"/weir.v1.Node/Find", "/weir.v1.Node/Ask", "/weir.v1.Node/Stream",
+                                  "/weir.v1.Node/Link", "/grpc.health.v1.Health/Check"};
+
+/// Unused connections that are kept for the next call.
+constexpr std::size_t max_idle_channels = 64;
+
+/// One method of raw frames. On the wire a unary call is a stream of one message each way.
+class raw_service final : public grpc::Service {
+public:
+  explicit raw_service(const char* name) {
+    AddMethod(new grpc::internal::RpcServiceMethod{name, grpc::internal::RpcMethod::BIDI_STREAMING,
+                                                   nullptr});
+    MarkMethodRaw(0);
+  }
+
+  void request(grpc::ServerCompletionQueue& queue) {
+    RequestAsyncBidiStreaming(0, &next->context, &next->stream, &queue, &queue, &arrived);
+  }
+
+  std::shared_ptr<server_call> next;
+  completion arrived;
+};
+
+/// One completion queue, on one thread that runs no user's code, so a node that is busy on every
+/// worker still answers pings. gRPC's callback API would sleep for 100 ms after each idle second.
+class grpc_transport final : public wire::transport {
+public:
+  explicit grpc_transport(const node_options& options) : options_{options}, settings_{options} {}
+  ~grpc_transport() override { close(duration::zero()); }
+
+  std::string listen() override {
+    check_listening(options_);
+    grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+    grpc::ServerBuilder builder;
+    host_and_port address{options_.listen};
+    int port = 0;
+    builder.AddListeningPort(address.text(), settings_.server_credentials, &port);
+    settings_.apply_to(builder);
+    for (const char* name : method_names) {
+      builder.RegisterService(&services_.emplace_back(name));
+    }
+    queue_ = builder.AddCompletionQueue();
+    server_ = builder.BuildAndStart();
+    if (!server_) {
+      throw error{errc::io, "cannot listen on " + options_.listen
+                                + (options_.tls.key.empty()
+                                       ? ""
+                                       : ": check that the TLS key matches the certificate")};
+    }
+    for (std::size_t each = 0; each < services_.size(); ++each) {
+      services_[each].arrived = [this, each](bool ok) {
+        arrive(services_[each], static_cast<wire::method>(each), ok);
+      };
+      await_call(services_[each]);
+    }
+    address.port = static_cast<std::uint16_t>(port);
+    return address.text();
+  }
+
+  void serve(std::function<void(wire::incoming_call)> accept) override {
+    accept_ = std::move(accept);
+    thread_ = std::thread{[this] { complete_all(); }};
+  }
+
+  std::shared_ptr<wire::call> dial(const std::string& address, wire::method which) override {
+    auto channel = channel_to(address);
+    // Forgetting a broken channel makes the next call connect at once, not after gRPC's backoff.
+    auto call = std::make_shared<client_call>(
+        calls_, channel, method_names[static_cast<std::size_t>(which)], *queue_,
+        [this, address, broken = channel.get()] { forget(address, broken); });
+    return calls_.add(call, false) ? call : nullptr;
+  }
+
+  void close(duration patience) noexcept override {
+    std::call_once(closed_, [&] {
+      if (!thread_.joinable()) {
+        return;
+      }
+      calls_.close(later(std::chrono::steady_clock::now(), patience));
+      {
+        const std::scoped_lock lock{mutex_};
+        channels_.clear();
+      }
+      // Within its deadline the server waits for clients to confirm that they have read everything.
+      server_->Shutdown(
+          std::chrono::system_clock::now()
+          + std::chrono::duration_cast<std::chrono::system_clock::duration>(patience));
+      // The queue may shut only when nothing more can start on it.
+      all_requests_failed_.wait_until(never);
+      calls_.close(time_point{});
+      queue_->Shutdown();
+      thread_.join();
+      server_ = nullptr;
+      accept_ = nullptr;
+    });
+  }
+
+private:
+  void complete_all() {
+    ::pthread_setname_np(::pthread_self(), "weir-network");
+    void* tag = nullptr;
+    for (bool ok = false; queue_->Next(&tag, &ok);) {
+      // A copy, because a call's last completion destroys the call.
+      completion{*static_cast<completion*>(tag)}(ok);
+    }
+  }
+
+  void await_call(raw_service& service) {
+    service.next = std::make_shared<server_call>(calls_);
+    service.request(*queue_);
+  }
+
+  void arrive(raw_service& service, wire::method which, bool ok) {
+    const auto call = std::move(service.next);
+    if (!ok) {
+      if (++failed_requests_ == services_.size()) {
+        all_requests_failed_.open();
+      }
+      return;
+    }
+    await_call(service);
+    calls_.add(call, true);
+    const auto deadline = call->context.deadline();
+    accept_({which, call, call->context.peer(),
+             deadline == decltype(deadline)::max()
+                 ? forever
+                 : duration{deadline - std::chrono::system_clock::now()}});
+  }
+
+  std::shared_ptr<grpc::Channel> channel_to(const std::string& address) {
+    const std::scoped_lock lock{mutex_};
+    if (channels_.size() > max_idle_channels && !channels_.contains(address)) {
+      std::erase_if(channels_, [](const auto& each) { return each.second.use_count() == 1; });
+    }
+    auto& channel = channels_[address];
+    if (!channel) {
+      channel =
+          grpc::CreateCustomChannel(host_and_port{address}.target(), settings_.channel_credentials,
+                                    settings_.channel_arguments);
+    }
+    return channel;
+  }
+
+  void forget(const std::string& address, const grpc::Channel* broken) {
+    const std::scoped_lock lock{mutex_};
+    if (const auto found = channels_.find(address);
+        found != channels_.end() && found->second.get() == broken) {
+      channels_.erase(found);
+    }
+  }
+
+  node_options options_;
+  grpc_settings settings_;
+  std::function<void(wire::incoming_call)> accept_;
+  open_calls calls_;
+  std::unique_ptr<grpc::ServerCompletionQueue> queue_;
+  std::deque<raw_service> services_;
+  std::unique_ptr<grpc::Server> server_;
+  std::thread thread_;
+  std::once_flag closed_;
+  std::size_t failed_requests_ = 0;
+  gate all_requests_failed_;
+
+  std::mutex mutex_;
+  std::unordered_map<std::string, std::shared_ptr<grpc::Channel>> channels_;
+};
+
+} // namespace
+
+std::unique_ptr<wire::transport> make_grpc_transport(const node_options& options) {
+  return std::make_unique<grpc_transport>(options);
+}
+
+} // namespace weir::detail

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "weir/remote/options.hpp"
+#include "weir/remote/transport.hpp"
+
+namespace weir::detail {
+
+std::unique_ptr<wire::transport> make_grpc_transport(const node_options& options);
+
+} // namespace weir::detail

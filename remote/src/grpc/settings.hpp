@@ -1,0 +1,28 @@
+#pragma once
+
+#include "weir/remote/options.hpp"
+
+#include <grpcpp/security/credentials.h>
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/server_builder.h>
+#include <grpcpp/support/channel_arguments.h>
+
+namespace weir::detail {
+
+/// A node's options in gRPC's terms.
+class grpc_settings {
+public:
+  explicit grpc_settings(const node_options& options);
+
+  void apply_to(grpc::ServerBuilder& builder) const;
+
+  std::shared_ptr<grpc::ServerCredentials> server_credentials;
+  std::shared_ptr<grpc::ChannelCredentials> channel_credentials;
+  grpc::ChannelArguments channel_arguments;
+
+private:
+  std::vector<std::pair<const char*, int>> both_sides_;
+  int failure_timeout_ms_;
+};
+
+} // namespace weir::detail

@@ -1,0 +1,107 @@
+#pragma once
+
+#include "wire_format.hpp"
+
+namespace weir::detail {
+
+/// What a channel may have on the way beyond its grants, as node.proto says.
+inline constexpr amount channel_window{.elements = 8192, .bytes = std::uint64_t{1024} * 1024};
+
+/// A `v1::Item` that points into memory held elsewhere.
+struct item {
+  static item read(std::string_view bytes) {
+    item found;
+    for_each_field(bytes, [&found](int field, std::uint64_t number, std::string_view content) {
+      switch (field) {
+      case v1::Item::kChannelFieldNumber:
+        found.channel = number;
+        break;
+      case v1::Item::kTypeFieldNumber:
+        found.type = number;
+        break;
+      case v1::Item::kAskFieldNumber:
+        found.ask = number;
+        break;
+      case v1::Item::kTimeoutMicrosecondsFieldNumber:
+        found.timeout_microseconds = number;
+        break;
+      case v1::Item::kControlFieldNumber:
+        found.is_control = true;
+        found.content = content;
+        break;
+      case v1::Item::kPayloadFieldNumber:
+        found.content = found.is_control ? found.content : content;
+        break;
+      default:
+        break;
+      }
+    });
+    return found;
+  }
+
+  /// Appends it as one of a `v1::LinkFrame`'s items.
+  void write(std::string& frame) const {
+    std::array<std::uint8_t, 6 * max_field_header_bytes>
+        buffer; // NOLINT: written before it is read.
+    std::uint8_t* const begin = buffer.data() + max_field_header_bytes;
+    std::uint8_t* end = begin;
+    const auto put = [&end](int field, std::uint64_t number) {
+      end = number == 0 ? end : write_number(end, field, number);
+    };
+    put(v1::Item::kChannelFieldNumber, channel);
+    put(v1::Item::kTypeFieldNumber, type);
+    put(v1::Item::kAskFieldNumber, ask);
+    put(v1::Item::kTimeoutMicrosecondsFieldNumber, timeout_microseconds);
+    end = write_length(
+        end, is_control ? int{v1::Item::kControlFieldNumber} : int{v1::Item::kPayloadFieldNumber},
+        content.size());
+
+    const std::size_t length = static_cast<std::size_t>(end - begin) + content.size();
+    std::uint8_t* const first = begin - 1 - coded_output::VarintSize64(length);
+    write_length(first, v1::LinkFrame::kItemsFieldNumber, length);
+    frame.append(reinterpret_cast<const char*>(first), static_cast<std::size_t>(end - first))
+        .append(content);
+  }
+
+  std::uint64_t channel = 0;
+  std::uint64_t type = 0;
+  std::uint64_t ask = 0;
+  std::uint64_t timeout_microseconds = 0;
+  bool is_control = false;
+  std::string_view content{};
+};
+
+template <std::invocable<const item&> Visit>
+void for_each_item(std::string_view frame, Visit visit) {
+  for_each_field(frame, [&visit](int field, std::uint64_t /*number*/, std::string_view content) {
+    if (field == v1::LinkFrame::kItemsFieldNumber) {
+      visit(item::read(content));
+    }
+  });
+}
+
+/// A message's bytes, made before any lock is taken, however long that takes.
+class serialised {
+public:
+  /// Throws if there are more than `max_bytes`.
+  serialised(const proto& message, std::size_t max_bytes) : size_{message.ByteSizeLong()} {
+    if (size_ > max_bytes) {
+      throw too_large(message, size_, max_bytes);
+    }
+    if (size_ > small_.size()) {
+      large_ = std::make_unique_for_overwrite<std::uint8_t[]>(size_);
+    }
+    message.SerializeWithCachedSizesToArray(large_ ? large_.get() : small_.data());
+  }
+
+  [[nodiscard]] std::string_view view() const noexcept {
+    return {reinterpret_cast<const char*>(large_ ? large_.get() : small_.data()), size_};
+  }
+
+private:
+  std::size_t size_;
+  std::unique_ptr<std::uint8_t[]> large_;
+  std::array<std::uint8_t, 512> small_;
+};
+
+} // namespace weir::detail

@@ -1,0 +1,61 @@
+#include "lanes.hpp"
+
+#include "stream/credit.hpp"
+
+namespace weir::detail {
+
+void in_channel::admitted(std::size_t bytes) {
+  done += {1, bytes};
+  if (done.elements - granted.elements < channel_window.elements / 4
+      && done.bytes - granted.bytes < channel_window.bytes / 4) {
+    return;
+  }
+  granted = done;
+  v1::Control control;
+  control.mutable_grant()->set_channel(id);
+  control.mutable_grant()->set_messages(granted.elements);
+  control.mutable_grant()->set_bytes(granted.bytes);
+  from->send([&](outbox& out) { out.put_control(control); });
+}
+
+void lanes::deliver(const std::shared_ptr<in_channel>& channel, owned<letter> message,
+                    std::size_t bytes) {
+  const any_ref& actor = channel->target->actor;
+  auto lane = waiting_.empty() ? waiting_.end() : waiting_.find(&actor.endpoint());
+  if (lane == waiting_.end()) {
+    if (actor.endpoint().try_tell(message)) {
+      channel->admitted(bytes);
+      return;
+    }
+    lane = waiting_.try_emplace(&actor.endpoint()).first;
+    ctx_.launch(feed(actor));
+  }
+  bytes_ += bytes;
+  lane->second.push_back({std::move(message), channel, bytes});
+}
+
+void lanes::after_backlog(const endpoint& actor, on_release action) {
+  if (const auto lane = waiting_.find(&actor); lane != waiting_.end()) {
+    lane->second.push_back({.action = std::move(action)});
+  }
+}
+
+task<> lanes::feed(any_ref actor) {
+  endpoint& target = actor.endpoint();
+  for (std::deque<entry>& lane = waiting_[&target]; !lane.empty(); lane.pop_front()) {
+    entry& first = lane.front();
+    if (!first.message) {
+      continue;
+    }
+    if (!target.try_tell(first.message)) {
+      // If the actor has stopped, this makes the dead letter.
+      static_cast<void>(co_await send_when_room(target, std::move(first.message)).as_result());
+    }
+    bytes_ -= first.bytes;
+    first.channel->admitted(first.bytes);
+  }
+  waiting_.erase(&target);
+  emptied_();
+}
+
+} // namespace weir::detail

@@ -1,0 +1,199 @@
+#include "service.hpp"
+
+#include "node_core.hpp"
+#include "stream/server_session.hpp"
+#include "when_done.hpp"
+#include "wire_format.hpp"
+
+#include <fmt/core.h>
+#include <grpc/health/v1/health.pb.h>
+
+namespace weir::detail {
+namespace {
+
+using listener_ptr = std::shared_ptr<wire::call_listener>;
+
+void answer(wire::call& call, const proto& reply) {
+  call.send(frame_of(reply));
+  call.finish();
+}
+
+void serve_health(wire::call& call, const grpc::health::v1::HealthCheckRequest& request) {
+  if (!request.service().empty() && request.service() != "weir.v1.Node") {
+    throw error{errc::not_found, "the node has no such service"};
+  }
+  grpc::health::v1::HealthCheckResponse reply;
+  reply.set_status(grpc::health::v1::HealthCheckResponse::SERVING);
+  answer(call, reply);
+}
+
+void serve_find(node_core& node, wire::call& call, const v1::FindRequest& request) {
+  v1::ActorRef found;
+  if (const auto exported = node.exports().by_name.find(request.name())) {
+    found = node.pack(*exported);
+  } else if (request.name().empty()) {
+    found.set_address(node.address());
+    found.set_incarnation(node.incarnation());
+  } else {
+    throw node.missing("actor", request.name());
+  }
+  answer(call, found);
+}
+
+/// Keeps a question waiting for room in a mailbox, until its call ends.
+struct waiting_ask final : wire::call_listener {
+  explicit waiting_ask(future<> sending) noexcept : admitted{std::move(sending)} {}
+
+  void received(std::string /*bytes*/) override {}
+  void ended(const result<void>& /*outcome*/) override {}
+
+  future<> admitted;
+};
+
+listener_ptr serve_ask(node_core& node, const wire::incoming_call& incoming,
+                       const v1::AskRequest& request) {
+  const auto exported = request.has_token() ? node.exports().by_token.find(request.token())
+                                            : node.exports().by_name.find(request.name());
+  if (!exported) {
+    throw request.has_token() ? error{errc::stopped, "the actor has stopped"}
+                              : node.missing("actor", request.name());
+  }
+  const signature_codec* codec = exported->codec_for(type_in(request.message()));
+  if (codec == nullptr) {
+    throw error{errc::wrong_type, fmt::format("{} does not take {}", exported->actor.path(),
+                                              type_in(request.message()))};
+  }
+  owned<letter> question =
+      open_letter(*codec, request.message().value(), intern_caller(incoming.call->caller()),
+                  node.options().max_message_bytes);
+  when_done(expect_reply(*question, *codec, later(node.now(), incoming.timeout)),
+            [call = incoming.call, codec](future_state& outcome) {
+              if (outcome.failure) {
+                call->finish(tl::make_unexpected(*outcome.failure));
+                return;
+              }
+              v1::AskReply reply;
+              if (const proto* value = codec->reply_in(outcome)) {
+                to_wire(any_argument{codec->reply_name(), value->SerializeAsString()},
+                        *reply.mutable_reply());
+              }
+              answer(*call, reply);
+            });
+  return std::make_shared<waiting_ask>(
+      send_when_room(exported->actor.endpoint(), std::move(question)));
+}
+
+/// Counts the open calls of each connection.
+class call_counts {
+public:
+  /// The call is counted until the result goes. Throws at a limit.
+  static std::shared_ptr<void> admit(const std::shared_ptr<call_counts>& self,
+                                     const std::string& connection, const node_options& limits) {
+    const std::scoped_lock lock{self->mutex_};
+    if (!self->calls_.contains(connection) && self->calls_.size() >= limits.max_connections) {
+      throw error{errc::limit_exceeded,
+                  fmt::format("the node is at its max_connections of {}", limits.max_connections)};
+    }
+    std::size_t& count = self->calls_[connection];
+    if (count >= limits.max_streams_per_peer) {
+      throw error{errc::limit_exceeded,
+                  fmt::format("this peer is at the node's max_streams_per_peer of {}", count)};
+    }
+    ++count;
+    return {nullptr, [self, connection](void* /*nothing*/) {
+              const std::scoped_lock relock{self->mutex_};
+              if (--self->calls_[connection] == 0) {
+                self->calls_.erase(connection);
+              }
+            }};
+  }
+
+private:
+  std::mutex mutex_;
+  std::unordered_map<std::string, std::size_t> calls_;
+};
+
+/// Gives a call's first frame to its method, and the rest to the listener that this returns.
+class served_call final : public wire::call_listener {
+public:
+  served_call(std::shared_ptr<node_core> node, wire::incoming_call incoming,
+              const std::shared_ptr<call_counts>& counts)
+      : node_{std::move(node)}, incoming_{std::move(incoming)} {
+    refuse_on_throw(
+        [&] { ticket_ = call_counts::admit(counts, incoming_.connection, node_->options()); });
+  }
+
+  void received(std::string bytes) override {
+    if (rest_) {
+      rest_->received(std::move(bytes));
+    } else if (!std::exchange(begun_, true)) {
+      refuse_on_throw([&] { begin(std::move(bytes)); });
+    }
+  }
+
+  void drained() override {
+    if (rest_) {
+      rest_->drained();
+    }
+  }
+
+  void input_closed() override {
+    if (rest_) {
+      rest_->input_closed();
+    } else if (!begun_) {
+      incoming_.call->finish(
+          tl::make_unexpected(error{errc::bad_input, "the call had no request"}));
+    }
+  }
+
+  void ended(const result<void>& outcome) override {
+    if (rest_) {
+      rest_->ended(outcome);
+    }
+  }
+
+private:
+  void begin(std::string first) {
+    switch (incoming_.method) {
+    case wire::method::health:
+      return serve_health(*incoming_.call, parsed<grpc::health::v1::HealthCheckRequest>(first));
+    case wire::method::find:
+      return serve_find(*node_, *incoming_.call, parsed<v1::FindRequest>(first));
+    case wire::method::ask:
+      rest_ = serve_ask(*node_, incoming_, parsed<v1::AskRequest>(first));
+      return;
+    case wire::method::stream:
+      rest_ = serve_stream(node_, incoming_.call, std::move(first));
+      return;
+    case wire::method::link:
+      rest_ = node_->links().accept(parsed<v1::LinkFrame>(first).hello(), incoming_.call);
+      return;
+    }
+  }
+
+  template <std::invocable Step>
+  void refuse_on_throw(Step step) {
+    if (auto refusal = guarded(step)) {
+      begun_ = true;
+      incoming_.call->finish(tl::make_unexpected(std::move(*refusal)));
+    }
+  }
+
+  std::shared_ptr<node_core> node_;
+  wire::incoming_call incoming_;
+  std::shared_ptr<void> ticket_;
+  listener_ptr rest_;
+  bool begun_ = false;
+};
+
+} // namespace
+
+std::function<void(wire::incoming_call)> make_service(std::shared_ptr<node_core> node) {
+  return [node = std::move(node),
+          counts = std::make_shared<call_counts>()](wire::incoming_call incoming) {
+    const auto call = incoming.call;
+    call->start(std::make_shared<served_call>(node, std::move(incoming), counts));
+  };
+}
+
+} // namespace weir::detail
