@@ -1,0 +1,30 @@
+#pragma once
+
+#include "weir/actors/context.hpp"
+#include "weir/remote/options.hpp"
+
+#include <string>
+#include <vector>
+
+namespace weather {
+
+struct job {
+  std::string file;
+  unsigned nodes = 2;
+  bool chaos = false;
+
+  /// Workers that were started by hand, to use instead of starting any.
+  std::vector<std::string> workers;
+  weir::node_options network;
+};
+
+/// Reads the file, has the workers summarise it, and prints the result.
+weir::task<> coordinate(weir::context& ctx, job wanted);
+
+/// Offers the stage "summarise" until it is stopped.
+weir::task<> work(weir::context& ctx, job wanted);
+
+/// Writes made-up readings to standard output: always the same ones. Returns an exit status.
+int generate(std::uint64_t rows);
+
+} // namespace weather
