@@ -4,3 +4,5 @@ weir_add_module(testkit
   SOURCES src/probe.cpp src/simulation.cpp src/world.cpp
   PUBLIC weir::actors
   PRIVATE fmt::fmt)
+
+add_subdirectory(remote)

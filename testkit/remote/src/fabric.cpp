@@ -1,0 +1,131 @@
+#include "fabric.hpp"
+
+#include "connection.hpp"
+
+#include "weir/actors/engine.hpp"
+
+namespace weir::test::detail {
+namespace {
+
+class wire_clock {
+public:
+  using protocol = weir::protocol<void(scheduled)>;
+
+  wire_clock(context& ctx, std::shared_ptr<fabric> wires) : ctx_{ctx}, wires_{std::move(wires)} {}
+  ~wire_clock() { wires_->clear(); }
+
+  void on(scheduled next) { ctx_.after(next.delay, std::move(next.event)); }
+
+private:
+  context& ctx_;
+  std::shared_ptr<fabric> wires_;
+};
+
+class simulated_transport final : public wire::transport {
+public:
+  simulated_transport(std::shared_ptr<fabric> wires, std::shared_ptr<station> host)
+      : wires_{std::move(wires)}, host_{std::move(host)} {}
+
+  std::string listen() override { return host_->name + ":7400"; }
+  void serve(std::function<void(wire::incoming_call)> accept) override {
+    host_->accept = std::move(accept);
+  }
+
+  std::shared_ptr<wire::call> dial(const std::string& address, wire::method which) override {
+    return host_->up ? wires_->dial(host_, address, which) : nullptr;
+  }
+
+  // What has been finished is on its way, and needs no waiting for.
+  void close(duration /*patience*/) noexcept override {
+    host_->up = false;
+    host_->accept = nullptr;
+    wires_->reset([this](const connection& each) { return each.left_open_by(*host_); });
+  }
+
+private:
+  std::shared_ptr<fabric> wires_;
+  std::shared_ptr<station> host_;
+};
+
+} // namespace
+
+std::shared_ptr<fabric> fabric::start(context& root) {
+  auto wires = std::make_shared<fabric>();
+  wires->clock_ = root.spawn<wire_clock>(wires);
+  return wires;
+}
+
+std::unique_ptr<wire::transport> fabric::plug_in(const std::string& name,
+                                                 const node_options& options) {
+  if (find(name)) {
+    throw error{errc::io, "cannot listen on " + name + ":7400: Address already in use"};
+  }
+  stations_[name] = std::make_shared<station>(station{name, options.failure_timeout});
+  return std::make_unique<simulated_transport>(shared_from_this(), stations_[name]);
+}
+
+std::shared_ptr<wire::call> fabric::dial(const std::shared_ptr<station>& from,
+                                         const std::string& address, wire::method which) {
+  auto made = std::make_shared<connection>(shared_from_this(), ++dialled_, from,
+                                           address.substr(0, address.rfind(':')), which);
+  connections_.emplace(dialled_, made);
+  return made->client();
+}
+
+void fabric::unplug(const std::string& name) {
+  if (const auto host = find(name)) {
+    host->up = false;
+    reset([&](const connection& each) { return each.touches(*host); });
+  }
+}
+
+void fabric::reset(const std::function<bool(const connection&)>& chosen) {
+  for (const auto& [number, each] : connections_) {
+    if (chosen(*each)) {
+      each->reset();
+    }
+  }
+}
+
+void fabric::partition(const std::string& one, const std::string& other) {
+  partitions_.insert(std::minmax(one, other));
+  for (const auto& [number, each] : connections_) {
+    if (each->joins(one, other)) {
+      each->partition_began();
+    }
+  }
+}
+
+void fabric::heal() {
+  partitions_.clear();
+  for (const auto& [number, each] : connections_) {
+    each->partition_healed();
+  }
+}
+
+bool fabric::partitioned(const std::string& one, const std::string& other) const {
+  return !partitions_.empty() && partitions_.contains(std::minmax(one, other));
+}
+
+std::shared_ptr<station> fabric::find(const std::string& name) const {
+  const auto found = stations_.find(name);
+  return found != stations_.end() && found->second->up ? found->second : nullptr;
+}
+
+void fabric::after(duration delay, std::function<void()> event) const {
+  clock_.tell(scheduled{{}, delay, std::move(event)});
+}
+
+void fabric::after_a_delay(std::function<void()> event) const {
+  const auto spread =
+      static_cast<std::uint64_t>(std::max(most_delay - least_delay, duration::zero()).count()) + 1;
+  after(least_delay + duration{clock_.endpoint().engine().random() % spread}, std::move(event));
+}
+
+void fabric::clear() {
+  for (const auto& [number, each] : std::exchange(connections_, {})) {
+    each->drop();
+  }
+}
+
+} // namespace weir::test::detail

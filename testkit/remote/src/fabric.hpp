@@ -1,0 +1,64 @@
+#pragma once
+
+#include "weir/actors/context.hpp"
+#include "weir/remote/options.hpp"
+#include "weir/remote/transport.hpp"
+
+#include <map>
+#include <set>
+
+namespace weir::test::detail {
+
+/// One run of a host, as the network sees it.
+struct station {
+  std::string name;
+  duration failure_timeout;
+  std::function<void(wire::incoming_call)> accept{};
+  bool up = true;
+};
+
+struct scheduled : weir::detail::hint {
+  duration delay;
+  std::function<void()> event;
+};
+
+class connection;
+
+/// The simulated wires. Every event runs in one actor, on the world's clock.
+class fabric : public std::enable_shared_from_this<fabric> {
+public:
+  static std::shared_ptr<fabric> start(context& root);
+
+  std::unique_ptr<wire::transport> plug_in(const std::string& name, const node_options& options);
+  std::shared_ptr<wire::call> dial(const std::shared_ptr<station>& from, const std::string& address,
+                                   wire::method which);
+
+  void unplug(const std::string& name);
+
+  /// Resets each connection for which `chosen` is true.
+  void reset(const std::function<bool(const connection&)>& chosen);
+
+  void partition(const std::string& one, const std::string& other);
+  void heal();
+  [[nodiscard]] bool partitioned(const std::string& one, const std::string& other) const;
+
+  [[nodiscard]] std::shared_ptr<station> find(const std::string& name) const;
+  void after(duration delay, std::function<void()> event) const;
+  void after_a_delay(std::function<void()> event) const;
+  void forget(std::uint64_t number) { connections_.erase(number); }
+
+  /// Drops everything, when the world ends.
+  void clear();
+
+  duration least_delay{};
+  duration most_delay{};
+
+private:
+  receiver<scheduled> clock_;
+  std::map<std::string, std::shared_ptr<station>> stations_;
+  std::map<std::uint64_t, std::shared_ptr<connection>> connections_;
+  std::uint64_t dialled_ = 0;
+  std::set<std::pair<std::string, std::string>> partitions_;
+};
+
+} // namespace weir::test::detail
