@@ -60,8 +60,8 @@ public:
       taken_ += held.size();
     }
     held.drain(demand, emit);
-    const std::uint64_t consumed = taken_ - held.size();
-    if (link_->consumed.exchange(consumed) == 0 ? consumed > 0 : held.empty()) {
+    if (const std::uint64_t emitted = taken_ - held.size();
+        link_->consumed.exchange(emitted) != emitted) {
       link_->writer.wake();
     }
     return progress::ready;
@@ -92,7 +92,7 @@ public:
   [[nodiscard]] bool unopened() const noexcept { return link_->status == link::reader::absent; }
   [[nodiscard]] bool in_this_actor() const noexcept { return link_->status == link::reader::near; }
   [[nodiscard]] bool gone() const noexcept { return link_->status == link::reader::gone; }
-  [[nodiscard]] bool has_begun() const noexcept { return link_->consumed > 0; }
+  [[nodiscard]] std::uint64_t consumed() const noexcept { return link_->consumed; }
   [[nodiscard]] bool caught_up() const noexcept { return link_->consumed == sent_; }
   [[nodiscard]] bool starving() const noexcept { return link_->asked_for > sent_; }
   [[nodiscard]] std::size_t room() const { return link_->pipe.room(link_->writer); }

@@ -59,7 +59,8 @@ private:
     if (backlog_ >= limits_.max_backlog || backlog_bytes_ >= limits_.max_backlog_bytes) {
       return upstream_.pull(0, sorter()) == progress::done ? progress::done : await_opening();
     }
-    give_up_at_ = never;
+    stall_ = {};
+    budget = std::max(budget, std::min(share_of_a_pull * lanes_.size(), longest_pull));
     const progress state = upstream_.pull(budget, sorter());
     groups_.flush();
     hand_over();
@@ -115,23 +116,39 @@ private:
   progress await_opening() {
     std::size_t open = 0;
     bool all_here = true;
-    bool starving = groups_.has_begun();
-    for (const auto& [key, each] : lanes_) {
-      if (!each.unopened() && !each.gone()) {
+    bool starving = groups_.consumed() > 0;
+    for (auto each = lanes_.begin(); starving && each != lanes_.end(); ++each) {
+      if (const lane& one = each->second; !one.unopened() && !one.gone()) {
         ++open;
-        all_here = all_here && each.in_this_actor();
-        starving = starving && each.starving();
+        all_here = all_here && one.in_this_actor();
+        starving = one.starving();
       }
     }
-    // In this actor, downstream needs only its turn to open one.
-    const duration grace = open > 0 && all_here ? std::chrono::milliseconds{1} : limits_.patience;
-    give_up_at_ = starving ? std::min(give_up_at_, later(now(), grace)) : never;
-    if (now() >= give_up_at_) {
+    if (!starving) {
+      stall_ = {};
+      return progress::waiting;
+    }
+    // A downstream in this actor that holds no unopened group needs only its turn to take one.
+    const bool refuses =
+        open > 0 && all_here && groups_.consumed() + pending_.size() <= lanes_.size();
+    stall_.deadline = std::min(stall_.deadline, later(now(), limits_.patience));
+    if (refuses ? ++stall_.turns > turns_of_grace : now() >= stall_.deadline) {
       throw_backlog_full(limits_, open, pending_.size());
     }
-    scope_->wake_at(give_up_at_);
+    refuses ? scope_->wake_soon() : scope_->wake_at(stall_.deadline);
     return progress::waiting;
   }
+
+  static constexpr unsigned turns_of_grace = 32;
+
+  /// Many groups get a longer pull, or each would be woken for a single element.
+  static constexpr std::size_t share_of_a_pull = 16;
+  static constexpr std::size_t longest_pull = 65'536;
+
+  struct stall {
+    unsigned turns = 0;
+    time_point deadline = never;
+  };
 
   Upstream upstream_;
   KeyOf key_of_;
@@ -142,7 +159,7 @@ private:
   std::vector<lane*> pending_; // Those with elements staged.
   std::size_t backlog_ = 0;
   std::size_t backlog_bytes_ = 0;
-  time_point give_up_at_ = never;
+  stall stall_;
 };
 
 } // namespace weir::detail

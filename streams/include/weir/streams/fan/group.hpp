@@ -13,7 +13,7 @@ struct group_options {
   std::size_t max_backlog_bytes = std::size_t{16} * 1024 * 1024;
 
   /// How long a full backlog waits for a group to be opened, where that could still happen: when
-  /// no group is open, or one is open in another actor.
+  /// downstream holds one that it has not opened, or reads one in another actor.
   duration patience = std::chrono::seconds{5};
 };
 
