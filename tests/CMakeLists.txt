@@ -1,7 +1,7 @@
 include("${PROJECT_SOURCE_DIR}/cmake/tests.cmake")
 include(support/stream_rules.cmake)
 
-foreach(suite IN ITEMS actors supervision streams reactive tck io remote network testkit weather compile_fail)
+foreach(suite IN ITEMS actors supervision streams reactive tck io remote fuzz network testkit weather compile_fail)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${suite}/CMakeLists.txt")
     add_subdirectory(${suite})
   endif()
