@@ -25,7 +25,8 @@ public:
   explicit door(weir::context& ctx) : ctx_{ctx} {}
 
   void on(locked& now, press m) {
-    if ((now.typed += m.key).ends_with("42")) {
+    now.typed += m.key;
+    if (now.typed.ends_with("42")) {
       state.become(open{});
       ctx_.after(10s, [this] { state.become(locked{}); });
     }

@@ -11,8 +11,8 @@ using namespace std::chrono_literals;
 // [actors]
 using arithmetic = weir::protocol<int(int)>;
 
-caf::behavior squarer() {
-  return {[](int value) { return value * value; }};
+caf::behavior times(int factor) {
+  return {[factor](int value) { return factor * value; }};
 }
 
 class plus_one {
@@ -35,7 +35,7 @@ int main() {
   caf::actor_system host{config};
   weir::system actors = weir::inside(host);
 
-  const caf::actor handle = weir::to_caf(actors.spawn<plus_one>(host.spawn(squarer)));
+  const caf::actor handle = weir::to_caf(actors.spawn<plus_one>(host.spawn(times, 6)));
   const caf::scoped_actor self{host};
   self->request(handle, 5s, 6)
       .receive([](int reply) { std::cout << "6 * 6 + 1 = " << reply << '\n'; },

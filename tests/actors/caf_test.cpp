@@ -26,8 +26,13 @@ struct doubler {
 using native = caf::event_based_actor;
 using script = std::function<caf::behavior(native*)>;
 
+// CAF dereferences a null pointer when it spawns a function with no arguments, and UBSan objects.
+caf::actor spawn_native(caf::actor_system& host, script body) {
+  return host.spawn([](native* self, const script& run) { return run(self); }, std::move(body));
+}
+
 caf::actor spawn_native(context& ctx, script body) {
-  return weir::caf_system(ctx).spawn(std::move(body));
+  return spawn_native(weir::caf_system(ctx), std::move(body));
 }
 
 caf::behavior stay_alive() {
@@ -192,7 +197,7 @@ TEST_CASE("Weir runs inside a CAF system, and leaves it running") {
   config.set("scheduler.max-threads", GENERATE(1, 2, 16));
   config.set("scheduler.policy", caf::atom("sharing"));
   caf::actor_system host{config};
-  const caf::actor theirs = host.spawn(native_doubler);
+  const caf::actor theirs = spawn_native(host, native_doubler);
   puppet_ref survivor;
   for (int round = 0; round < 5; ++round) {
     weir::system actors = weir::inside(host, {.log_events_per_second = 0});

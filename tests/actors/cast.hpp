@@ -70,6 +70,16 @@ inline void within(const puppet_ref& actor, weir::callback<context&> body) {
   actor.ask(errand{std::move(body)}, weir::forever).get();
 }
 
+template <class T>
+T wait_for(weir::future<T>& answer) {
+  return std::move(answer).get();
+}
+
+template <class T>
+void drop(weir::future<T>& unwanted) {
+  const weir::future<T> taken = std::move(unwanted);
+}
+
 /// The code and the text of an error, to compare in one assertion.
 struct failure {
   errc code;
@@ -92,7 +102,7 @@ inline failure failure_of(const std::function<void()>& body) {
 
 template <class T>
 failure failure_of(weir::future<T>& answer) {
-  return failure_of([&] { std::move(answer).get(); });
+  return failure_of([&] { wait_for(answer); });
 }
 
 template <class T>

@@ -91,11 +91,11 @@ TEST_CASE("a promise knows when no one waits for it") {
   auto [answer, outcome] = weir::make_promise<int>();
   CHECK(answer.wanted());
   SECTION("because the future was dropped") {
-    static_cast<void>(weir::future<int>{std::move(outcome)});
+    drop(outcome);
   }
   SECTION("because a thread's deadline passed") {
-    CHECK(failure_of(std::move(outcome).until(std::chrono::steady_clock::now())).code
-          == errc::timeout);
+    outcome = std::move(outcome).until(std::chrono::steady_clock::now());
+    CHECK(failure_of(outcome).code == errc::timeout);
   }
   CHECK_FALSE(answer.wanted());
   CHECK_FALSE(answer.set(1));
@@ -106,7 +106,7 @@ TEST_CASE("a promise completes once") {
   CHECK(answer.set(1));
   CHECK_FALSE(answer.set(2));
   answer.fail({errc::io, "too late"});
-  CHECK(std::move(outcome).get() == 1);
+  CHECK(wait_for(outcome) == 1);
 }
 
 TEST_CASE_METHOD(racers, "blocking gives its function's result or exception") {

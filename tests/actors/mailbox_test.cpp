@@ -81,7 +81,8 @@ TEST_CASE_METHOD(stage, "try_tell reports a full or closed mailbox, and gives th
   CHECK(actor.try_tell(note{"a"}));
   CHECK(actor.try_tell(note{"b"}));
   note third{"a word too long to live inside its string"};
-  CHECK_FALSE(actor.try_tell(std::move(third)));
+  const bool taken = actor.try_tell(std::move(third));
+  CHECK_FALSE(taken);
   // NOLINTNEXTLINE(bugprone-use-after-move)
   CHECK(third.word == "a word too long to live inside its string");
   CHECK(heard(1s) == "a b");
@@ -140,12 +141,12 @@ TEST_CASE_METHOD(stage, "send waits for room under every policy") {
   CHECK_FALSE(second.ready());
 
   SECTION("and then delivers") {
-    std::move(second).get();
+    wait_for(second);
     CHECK(world.elapsed() == 1s);
     CHECK(heard() == "a b");
   }
   SECTION("and sends nothing if cancelled") {
-    static_cast<void>(weir::future<>{std::move(second)});
+    drop(second);
     CHECK(heard(1s) == "a");
     CHECK(actor.try_tell(note{}));
   }
@@ -222,8 +223,8 @@ TEST_CASE_METHOD(stage, "a stashed question keeps its asker") {
   world.advance(2s);
   SECTION("who gets the answer after unstash") {
     actor.tell(unlock{});
-    CHECK(std::move(after_an_await).get() == 1);
-    CHECK(std::move(with_its_promise).get() == 2);
+    CHECK(wait_for(after_an_await) == 1);
+    CHECK(wait_for(with_its_promise) == 2);
   }
   SECTION("who hears if the actor stops") {
     actor.stop();
@@ -243,7 +244,7 @@ TEST_CASE_METHOD(stage, "a stash has a bound") {
   world.settle();
   CHECK_FALSE(stopped.ready());
   actor.tell(note{});
-  CHECK(std::move(stopped).get().cause().code() == errc::limit_exceeded);
+  CHECK(wait_for(stopped).cause().code() == errc::limit_exceeded);
 }
 
 TEST_CASE_METHOD(stage, "only the message being handled can be stashed") {

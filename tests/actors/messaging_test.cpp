@@ -98,7 +98,7 @@ TEST_CASE_METHOD(stage, "a forwarded question is answered to the first asker") {
   auto answer = middle.ask(echo{7, 1s});
   world.settle();
   middle.stop();
-  CHECK(std::move(answer).get() == 7);
+  CHECK(wait_for(answer) == 7);
 }
 
 TEST_CASE_METHOD(stage, "a handler that takes a promise may answer later") {
@@ -107,7 +107,7 @@ TEST_CASE_METHOD(stage, "a handler that takes a promise may answer later") {
   world.settle();
   CHECK_FALSE(first.ready());
   actor.tell(2);
-  CHECK(std::move(first).get() == 2);
+  CHECK(wait_for(first) == 2);
 }
 
 TEST_CASE_METHOD(stage, "a promise that is lost fails its ask at once, and says how") {

@@ -9,6 +9,7 @@
 #include <fstream>
 #include <random>
 #include <set>
+#include <thread>
 
 // The parts that work without an actor, or nearly.
 namespace cast {

@@ -48,7 +48,7 @@ TEST_CASE_METHOD(stage, "a message with no handler in this state waits for one t
 
   line.tell(dial{"1"});
   line.tell(dial{"2"});
-  CHECK(std::move(early).get() == "1:hello");
+  CHECK(wait_for(early) == "1:hello");
   CHECK(line.ask(is_busy{}).get());
   line.tell(hang_up{});
   CHECK(line.ask(note{"again"}).get() == "2:again");

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include <latch>
+#include <thread>
 
 // Real threads. A test waits for the thing it expects, so a broken promise shows as a hang.
 // Catch2's assertions are for the test's own thread only.
@@ -164,7 +165,7 @@ TEST_CASE("threads and actors that flood a small mailbox lose nothing, and keep 
   }
   waits.join();
   for (auto& each : sending) {
-    std::move(each).get();
+    wait_for(each);
   }
   auto counts = sink.try_ask(echo{}, weir::forever).get();
   while (!counts && counts.error().code() == errc::mailbox_full) {
@@ -247,7 +248,7 @@ TEST_CASE("blocking calls leave the workers free, and queue behind their pool's 
   CHECK(actors.spawn<puppet>().ask(echo{1, 1ms}, weir::forever).get() == 1);
   CHECK(begun == 3);
   may_go.count_down();
-  std::move(all_done).get();
+  wait_for(all_done);
   CHECK(begun == 8);
 }
 
@@ -297,7 +298,7 @@ TEST_CASE("refs and futures may outlive their system") {
   CHECK(failure_of(survivor.ask(echo{})).text == "old did not take cast::echo: it has stopped");
   CHECK(failure_of(survivor.send(note{})).code == errc::stopped);
   survivor = {};
-  CHECK(std::move(*stopped).get().cause().what() == std::string{"shut down"});
+  CHECK(wait_for(*stopped).cause().what() == std::string{"shut down"});
 }
 
 TEST_CASE("actors of two systems can ask each other") {

@@ -124,7 +124,8 @@ TEST_CASE("explore reaches every order that the promises allow, and no other") {
 TEST_CASE("explore stops at the seed that fails, and prints it") {
   std::uint64_t last = 0;
   const auto fails_third = [&](world& place) {
-    if ((last = place.seed()) == 3) {
+    last = place.seed();
+    if (last == 3) {
       throw std::range_error{"found"};
     }
   };

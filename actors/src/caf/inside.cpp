@@ -16,6 +16,7 @@ public:
   hosted_engine(caf::actor_system& host, const system_options& options)
       : real_time_engine{options}, host_{host} {}
 
+  // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): losing an actor is worse than ending.
   void post(job& work) noexcept override { host_.scheduler().enqueue(new hosted_job{work}); }
 
 private:

@@ -61,7 +61,8 @@ void cell::receive_native(caf::mailbox_element& element) {
   {
     const std::scoped_lock lock{mtx_};
     for (const native_translator translator : observed().translators) {
-      if ((question = translator(element.content())).message) {
+      question = translator(element.content());
+      if (question.message) {
         break;
       }
     }

@@ -94,11 +94,11 @@ void thread_engine::work(worker& self) {
   this_worker = &self;
   self.slice.store(&slice_flag, std::memory_order_release);
   start_watchdog();
-  for (;;) {
-    job* found = self.queue.pop();
-    if (found == nullptr && (found = search(self)) == nullptr) {
-      return;
-    }
+  const auto next_job = [&] {
+    job* own = self.queue.pop();
+    return own != nullptr ? own : search(self);
+  };
+  while (job* found = next_job()) {
     run_chain(self, found);
   }
 }
@@ -112,8 +112,8 @@ void thread_engine::run_chain(worker& self, job* current) {
     if (!self.aside.empty() && ++self.aside_for > max_jobs_aside) {
       publish(self, self.aside);
     }
-    if (job* posted = self.next.take();
-        posted != nullptr || (posted = self.aside.take()) != nullptr) {
+    job* const newest = self.next.take();
+    if (job* posted = newest != nullptr ? newest : self.aside.take()) {
       if (unfinished) {
         enqueue(self, *current);
       }
@@ -146,8 +146,8 @@ job* thread_engine::search(worker& self) {
     const bool spin = 2 * lot_.searching() <= workers_.size();
     const time_point give_up = now() + search_time;
     do {
-      job* found = self.queue.pop();
-      if (found != nullptr || (found = steal(self, 0)) != nullptr) {
+      job* const own = self.queue.pop();
+      if (job* found = own != nullptr ? own : steal(self, 0)) {
         if (lot_.stop_searching() && work_waits()) {
           lot_.wake_one();
         }
