@@ -6,6 +6,17 @@
 #include <fmt/format.h>
 
 namespace weir {
+namespace {
+
+// glibc gives the top of a heap back to the kernel once 128 KiB of it is free, so every large frame
+// would be paged in afresh. Freeing one larger block raises that threshold to twice its size,
+// unless the program has set its own (see "dynamic mmap threshold" in mallopt(3)).
+void keep_frames_paged_in() {
+  void* volatile block = ::operator new(std::size_t{6} * 1024 * 1024);
+  ::operator delete(block);
+}
+
+} // namespace
 
 node::node(context& owner, const node_options& options)
     : node{owner, options, detail::make_grpc_transport(options)} {
@@ -13,6 +24,7 @@ node::node(context& owner, const node_options& options)
 
 node::node(context& owner, const node_options& options, std::unique_ptr<wire::transport> transport)
     : core_{detail::node_core::start(owner, options, std::move(transport))} {
+  keep_frames_paged_in();
 }
 
 const std::string& node::address() const noexcept {
