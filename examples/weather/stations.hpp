@@ -63,7 +63,7 @@ struct station_key {
 /// Each station's figures, in an open-addressed table: finding one is most of the work of a row.
 class station_table {
 public:
-  figures& operator[](const station_key& key) {
+  [[gnu::always_inline]] figures& operator[](const station_key& key) {
     for (std::size_t slot = key.hash() >> shift_; slots_[slot] != 0; slot = next(slot)) {
       station& found = stations_[slots_[slot] - 1];
       if (found.low == key.low && found.high == key.high && found.name.size() == key.name.size()
