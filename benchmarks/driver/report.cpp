@@ -25,12 +25,18 @@ void print(const row& cells) {
   fmt::print("{}\n", line);
 }
 
+std::string_view name_of(unit in) {
+  return in == unit::ops_per_second ? "ops/s" : in == unit::bytes ? "bytes" : "us";
+}
+
 std::string figure_of(std::string_view system, const figures& measured, unit in) {
   if (!measured.contains(system))
     return "missing";
   const double figure = measured.at(system);
-  return in == unit::bytes ? fmt::format("{:.0f} bytes", figure)
-                           : fmt::format("{:.2f} M/s", figure / 1e6);
+  if (in != unit::ops_per_second)
+    return fmt::format("{:.0f} {}", figure, name_of(in));
+  return figure < 1e5 ? fmt::format("{:.1f} k/s", figure / 1e3)
+                      : fmt::format("{:.2f} M/s", figure / 1e6);
 }
 
 } // namespace
@@ -46,7 +52,7 @@ void print_table_heading() {
 }
 
 void print_table_rows(const workload_spec& workload, const figures& measured) {
-  const bool less_is_better = workload.unit == unit::bytes;
+  const bool less_is_better = workload.unit != unit::ops_per_second;
   row cells{.workload = workload.name, .own_figure = figure_of(subject, measured, workload.unit)};
   for (const auto& other : workload.peers) {
     cells.peer = other.name;
@@ -67,8 +73,7 @@ void print_table_rows(const workload_spec& workload, const figures& measured) {
 void print_json(const workload_spec& workload, const figures& measured) {
   for (const auto& [system, figure] : measured)
     fmt::print(R"({{"workload": "{}", "system": "{}", "value": {:.0f}, "unit": "{}"}}{})",
-               workload.name, system, figure, workload.unit == unit::bytes ? "bytes" : "ops/s",
-               '\n');
+               workload.name, system, figure, name_of(workload.unit), '\n');
 }
 
 } // namespace bench

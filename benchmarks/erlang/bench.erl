@@ -16,7 +16,12 @@ workload("ring") -> fun(Size) -> messaging:pass_tokens(1, 1000, Size) end;
 workload("fanin") -> fun messaging:fanin/1;
 workload("skynet") -> fun spawning:skynet/1;
 workload("ask") -> fun asking:ask/1;
-workload("restart") -> fun restarting:restart/1.
+workload("restart") -> fun restarting:restart/1;
+workload("remote-tell") -> fun(Size) -> remoting:run(tell, Size) end;
+workload("remote-ask") -> fun(Size) -> remoting:run({ask, 1}, Size) end;
+workload("remote-ask-256") -> fun(Size) -> remoting:run({ask, 256}, Size) end;
+workload("remote-p50") -> fun(Size) -> remoting:run({latency, 50}, Size) end;
+workload("remote-p99") -> fun(Size) -> remoting:run({latency, 99}, Size) end.
 
 report(Figure) ->
     io:format("~b~n", [round(Figure)]),

@@ -41,6 +41,23 @@ public:
     return grpc::Status::OK;
   }
 
+  grpc::Status Large(grpc::ServerContext*, const Subscribe*,
+                     grpc::ServerWriter<Reading>* out) override {
+    Reading reading;
+    for (std::uint64_t sequence = 0; sequence < size_; ++sequence) {
+      fill(reading, sequence);
+      reading.mutable_station()->resize(large_bytes, ' ');
+      if (!out->Write(reading))
+        return grpc::Status::CANCELLED;
+    }
+    return grpc::Status::OK;
+  }
+
+  grpc::Status Increment(grpc::ServerContext*, const Question* question, Total* total) override {
+    total->set_value(question->value() + 1);
+    return grpc::Status::OK;
+  }
+
 private:
   std::uint64_t size_;
 };
@@ -64,24 +81,47 @@ void drain(std::unique_ptr<grpc::ClientReader<Message>> in, Consumer consume) {
     throw std::runtime_error{"the call failed: " + status.error_message()};
 }
 
-double remote_stream(std::uint64_t size) {
-  const server_process server{"remote-stream", size};
+/// Times `work(stub)`, which gives a sum, against a server in another process.
+template <class Work>
+double time_client(std::string_view name, std::uint64_t size, std::uint64_t expected, Work work) {
+  const server_process server{name, size};
   grpc::ChannelArguments direct;
   direct.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   Feed::Stub stub{grpc::CreateCustomChannel(fmt::format("ipv4:127.0.0.1:{}", server.port()),
                                             grpc::InsecureChannelCredentials(), direct)};
-  grpc::ClientContext call;
-  std::uint64_t sum = 0;
-  const auto add = [&](const Reading& reading) { sum += reading.sequence(); };
-
   const stopwatch watch;
-  if constexpr (batch_size == 1)
-    drain(stub.Singly(&call, {}), add);
-  else
-    drain(stub.Batched(&call, {}),
-          [&](const Batch& batch) { std::ranges::for_each(batch.readings(), add); });
-  check("the sum", sum, sum_below(size));
+  check("the sum", work(stub), expected);
   return watch.per_second(size);
+}
+
+template <bool Large>
+double remote_stream(std::uint64_t size) {
+  return time_client("remote-stream", size, sum_below(size), [](Feed::Stub& stub) {
+    grpc::ClientContext call;
+    std::uint64_t sum = 0;
+    const auto add = [&](const Reading& reading) { sum += reading.sequence(); };
+    if constexpr (Large)
+      drain(stub.Large(&call, {}), add);
+    else if constexpr (batch_size == 1)
+      drain(stub.Singly(&call, {}), add);
+    else
+      drain(stub.Batched(&call, {}),
+            [&](const Batch& batch) { std::ranges::for_each(batch.readings(), add); });
+    return sum;
+  });
+}
+
+double remote_ask(std::uint64_t size) {
+  return time_client("remote-ask", size, sum_below(size + 1), [size](Feed::Stub& stub) {
+    std::uint64_t sum = 0;
+    Question question;
+    for (Total total; question.value() < size; question.set_value(question.value() + 1)) {
+      grpc::ClientContext call;
+      call.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds{5});
+      sum += stub.Increment(&call, question, &total).ok() ? total.value() : 0;
+    }
+    return sum;
+  });
 }
 
 } // namespace
@@ -89,5 +129,7 @@ double remote_stream(std::uint64_t size) {
 
 int main(int argc, char** argv) {
   return bench::run(argc, argv, "gRPC " + grpc::Version(),
-                    {{"remote-stream", bench::remote_stream, bench::serve}});
+                    {{"remote-stream", bench::remote_stream<false>, bench::serve},
+                     {"remote-64k", bench::remote_stream<true>},
+                     {"remote-ask", bench::remote_ask, bench::serve}});
 }
