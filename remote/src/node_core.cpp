@@ -131,9 +131,9 @@ error node_core::unreachable(const error& last) const {
 void node_core::retire() {
   sessions_.close(stopped());
   links_.close();
-  exports_->clear();
-  offers_.clear();
-  factories_.clear();
+  exports_->close();
+  offers_.close();
+  factories_.close();
 }
 
 } // namespace weir::detail

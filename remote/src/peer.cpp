@@ -115,12 +115,17 @@ task<> remote_instance::start() {
       actor_ = value_or_raise(std::move(spawned));
     }
   }
-  ctx_.watch(*actor_, [this](exit_reason reason) { ctx_.stop(std::move(reason)); });
+  ctx_.watch(*actor_, [this](exit_reason reason) {
+    actor_ = nullptr; // If its node is lost, `stop` must not wait for that again.
+    ctx_.stop(std::move(reason));
+  });
 }
 
 task<> remote_instance::stop() {
-  actor_->endpoint().stop(exit_reason::shutdown(), stop_mode::drain);
-  co_await actor_->stopped();
+  if (actor_) {
+    actor_->drain(exit_reason::shutdown());
+    co_await actor_->stopped();
+  }
 }
 
 task<> remote_instance::pass(owned<letter> message) const {

@@ -47,9 +47,9 @@ void export_table::add_name(const std::string& name, const entry& named) {
   });
 }
 
-void export_table::clear() {
-  by_name.clear();
-  by_token.clear();
+void export_table::close() {
+  by_name.close();
+  by_token.close();
 }
 
 bool session_table::add(const std::shared_ptr<stream_session>& session, const std::string& token) {

@@ -15,10 +15,10 @@ class name_map {
 public:
   using entry = std::shared_ptr<const Entry>;
 
-  /// Throws `errc::name_taken`.
+  /// Throws `errc::name_taken`. Once closed it keeps nothing, since an entry may hold the node.
   void add(const std::string& name, entry added) {
     const std::scoped_lock lock{mutex_};
-    if (!entries_.try_emplace(name, std::move(added)).second) {
+    if (!closed_ && !entries_.try_emplace(name, std::move(added)).second) {
       throw error{errc::name_taken, "this node has something named \"" + name + "\" already"};
     }
   }
@@ -38,15 +38,17 @@ public:
     return matches ? std::move(entries_.extract(found).mapped()) : nullptr;
   }
 
-  void clear() {
+  void close() {
     decltype(entries_) removed;
     const std::scoped_lock lock{mutex_};
+    closed_ = true;
     removed.swap(entries_);
   }
 
 private:
   mutable std::mutex mutex_;
   std::unordered_map<std::string, entry> entries_;
+  bool closed_ = false;
 };
 
 /// A local actor that other nodes may use, through one protocol.
@@ -67,7 +69,7 @@ public:
   /// The same actor and protocol always get the same entry.
   entry add(const any_ref& actor, const protocol_codec& codec, std::string fresh_token);
   void add_name(const std::string& name, const entry& named);
-  void clear();
+  void close();
 
   name_map<exported_actor> by_token;
   name_map<exported_actor> by_name;

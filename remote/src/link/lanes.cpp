@@ -3,6 +3,12 @@
 #include "stream/credit.hpp"
 
 namespace weir::detail {
+namespace {
+
+/// About what a waiting letter takes beyond its content, so that empty ones count too.
+constexpr std::size_t letter_bytes = 128;
+
+} // namespace
 
 void in_channel::admitted(std::size_t bytes) {
   done += {1, bytes};
@@ -15,7 +21,17 @@ void in_channel::admitted(std::size_t bytes) {
   control.mutable_grant()->set_channel(id);
   control.mutable_grant()->set_messages(granted.elements);
   control.mutable_grant()->set_bytes(granted.bytes);
-  from->send([&](outbox& out) { out.put_control(control); });
+  from->respond([&](outbox& out) { out.put_control(control); });
+}
+
+lanes::~lanes() {
+  for (auto& [actor, lane] : waiting_) {
+    for (entry& each : lane) {
+      if (each.message) {
+        each.channel->target->actor.endpoint().bury(std::move(each.message), errc::stopped);
+      }
+    }
+  }
 }
 
 void lanes::deliver(const std::shared_ptr<in_channel>& channel, owned<letter> message,
@@ -30,7 +46,7 @@ void lanes::deliver(const std::shared_ptr<in_channel>& channel, owned<letter> me
     lane = waiting_.try_emplace(&actor.endpoint()).first;
     ctx_.launch(feed(actor));
   }
-  bytes_ += bytes;
+  bytes_ += bytes + letter_bytes;
   lane->second.push_back({std::move(message), channel, bytes});
 }
 
@@ -51,7 +67,7 @@ task<> lanes::feed(any_ref actor) {
       // If the actor has stopped, this makes the dead letter.
       static_cast<void>(co_await send_when_room(target, std::move(first.message)).as_result());
     }
-    bytes_ -= first.bytes;
+    bytes_ -= first.bytes + letter_bytes;
     first.channel->admitted(first.bytes);
   }
   waiting_.erase(&target);

@@ -35,6 +35,11 @@ struct in_channel {
 class lanes {
 public:
   lanes(context& ctx, std::function<void()> emptied) : ctx_{ctx}, emptied_{std::move(emptied)} {}
+  lanes(const lanes&) = delete;
+  lanes& operator=(const lanes&) = delete;
+
+  /// What still waits becomes dead letters.
+  ~lanes();
 
   void deliver(const std::shared_ptr<in_channel>& channel, owned<letter> message,
                std::size_t bytes);

@@ -66,7 +66,12 @@ void link::dial() {
   const auto refused =
       guarded([&] { call = node_->transport().dial(address_, wire::method::link); });
   if (!call) {
-    lose_locked({errc::unreachable, refused.value_or(node_->stopped()).what()});
+    // Not at once: the sender needs a live link to leave its message with, or it would make
+    // another.
+    node_->after({}, [self = shared_from_this(),
+                      why = error{errc::unreachable, refused.value_or(node_->stopped()).what()}] {
+      self->lose(why);
+    });
     return;
   }
   calls_.push_back(call);
@@ -188,7 +193,7 @@ void link::send_reply(std::uint64_t ask, const result<const proto*>& reply) {
       bytes.emplace(**reply, node_->options().max_message_bytes);
     }
   });
-  send([&](outbox& out) {
+  respond([&](outbox& out) {
     if (failure) {
       v1::Control control;
       to_wire(*failure, node_->address(), *control.mutable_failure());
@@ -196,10 +201,13 @@ void link::send_reply(std::uint64_t ask, const result<const proto*>& reply) {
     } else {
       out.put_reply(ask, bytes ? bytes->view() : std::string_view{});
     }
-    if (out.bytes() > 2 * node_->options().max_buffered_bytes) {
-      lose_locked({errc::limit_exceeded, "it does not read its replies"});
-    }
   });
+}
+
+void link::lose_if_unread() {
+  if (outbox_.bytes() / 2 > node_->options().max_buffered_bytes) {
+    lose_locked({errc::limit_exceeded, "it does not read its replies"});
+  }
 }
 
 future<v1::ActorRef> link::spawn(const v1::Spawn& request) {

@@ -61,6 +61,15 @@ public:
     return true;
   }
 
+  /// As `send`, for what the peer has caused. No sender can be refused, so the limit ends the link.
+  template <std::invocable<outbox&> Change>
+  void respond(Change change) {
+    send([&](outbox& out) {
+      lose_if_unread();
+      change(out);
+    });
+  }
+
   /// As `send`, for the reader, which goes on until it hears of the loss.
   template <std::invocable<outbox&> Change>
   void settle(Change change) {
@@ -87,6 +96,7 @@ private:
   void dial_failed(const error& why);
   void arrived(std::string bytes);
   void flush();
+  void lose_if_unread();
   void lose_locked(const error& why);
 
   const std::shared_ptr<node_core> node_;

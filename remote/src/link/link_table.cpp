@@ -4,6 +4,8 @@
 #include "proxy.hpp"
 #include "reader.hpp"
 
+#include "weir/actors/detail/push_pruned.hpp"
+
 #include <fmt/core.h>
 
 namespace weir::detail {
@@ -37,15 +39,15 @@ std::pair<std::shared_ptr<link>, bool> link_table::current_or_new(std::uint64_t 
   }
   auto entry = peers_.find(peer);
   if (entry == peers_.end()) {
-    entry = peers_.emplace(peer, peer_entry{spawn_reader(node_.shared_from_this(), peer), nullptr})
-                .first;
+    entry = peers_.emplace(peer, peer_entry{spawn_reader(node_.shared_from_this(), peer)}).first;
   }
-  auto& [reader, current] = entry->second;
+  auto& [reader, current, earlier] = entry->second;
   if (current && !current->lost()) {
     return {current, false};
   }
   replaced = std::exchange(current,
                            std::make_shared<link>(node_.shared_from_this(), peer, address, reader));
+  push_pruned(earlier, replaced, [](const std::weak_ptr<link>& each) { return each.expired(); });
   return {current, true};
 }
 
@@ -80,12 +82,21 @@ bool link_table::retire_reader(std::uint64_t peer, const link& last) {
   return !removed.empty();
 }
 
-std::shared_ptr<link> link_table::remove_reader(std::uint64_t peer, const any_ref& reader) {
+std::vector<std::shared_ptr<link>> link_table::remove_reader(std::uint64_t peer,
+                                                             const any_ref& reader) {
+  std::vector<std::shared_ptr<link>> links;
   const std::scoped_lock lock{mutex_};
-  const auto entry = peers_.find(peer);
-  return entry != peers_.end() && entry->second.reader == reader
-             ? peers_.extract(entry).mapped().current
-             : nullptr;
+  if (const auto entry = peers_.find(peer);
+      entry != peers_.end() && entry->second.reader == reader) {
+    for (const auto& each : entry->second.earlier) {
+      if (auto alive = each.lock()) {
+        links.push_back(std::move(alive));
+      }
+    }
+    links.push_back(std::move(entry->second.current));
+    peers_.erase(entry);
+  }
+  return links;
 }
 
 endpoint_ptr link_table::unpack(const v1::ActorRef& packed, const protocol_codec& codec,

@@ -24,8 +24,8 @@ public:
   /// Returns true if the peer's reader has no link any more, and should stop.
   bool retire_reader(std::uint64_t peer, const link& last);
 
-  /// For a reader that is going. Gives its last link, unless it has retired.
-  std::shared_ptr<link> remove_reader(std::uint64_t peer, const any_ref& reader);
+  /// For a reader that is going. Gives the links whose loss it may not have heard of.
+  std::vector<std::shared_ptr<link>> remove_reader(std::uint64_t peer, const any_ref& reader);
 
   /// Equal refs give equal endpoints.
   endpoint_ptr unpack(const v1::ActorRef& packed, const protocol_codec& codec,
@@ -38,7 +38,8 @@ public:
 private:
   struct peer_entry {
     reader_ref reader; // The same across links, which keeps their messages in order.
-    std::shared_ptr<link> current;
+    std::shared_ptr<link> current{};
+    std::vector<std::weak_ptr<link>> earlier{};
   };
 
   /// Gives the link, and whether it is new.

@@ -37,9 +37,7 @@ void outbox::release(out_channel& channel) {
     v1::Control control;
     control.set_unbind(true);
     put_control(control, &channel);
-    if (channel.held.empty()) {
-      channels_.erase(channel.id);
-    }
+    channels_.erase(channel.id);
   }
 }
 
@@ -170,13 +168,15 @@ void outbox::grant(const v1::Grant& given, aftermath& then) {
   channel.granted = {std::min(given.messages(), channel.sent.elements),
                      std::min(given.bytes(), channel.sent.bytes)};
   send_held(channel);
-  if (!channel.held.empty()) {
-    return;
+  if (channel.held.empty()) {
+    unblock(channel, then);
+    admit_senders(channel, then);
   }
-  blocked_.erase(channel.id);
-  admit_senders(channel, then);
-  if (channel.released) {
-    channels_.erase(found);
+}
+
+void outbox::unblock(out_channel& channel, aftermath& then) {
+  if (blocked_.erase(channel.id) > 0) {
+    then.add([dropped = std::move(channel.holder)] {});
   }
 }
 
@@ -204,7 +204,6 @@ std::vector<remote_watcher> outbox::end_channel(std::uint64_t id, const exit_rea
   }
   const std::shared_ptr<out_channel> channel = found->second;
   channel->fate->seal(reason);
-  channel->released = channel->released && channel->held.empty();
   bury_held(*channel, errc::stopped, then);
   release(*channel);
   return std::move(channel->watchers);
@@ -239,7 +238,7 @@ void outbox::bury_held(out_channel& channel, errc reason, aftermath& then) {
     held_bytes_ -= each.items.size();
     bury(each.items, reason, then);
   }
-  blocked_.erase(channel.id);
+  unblock(channel, then);
   then.add([reason, senders = std::exchange(channel.senders, {})]() mutable {
     for (out_channel::sender& each : senders) {
       each.waiting.refuse(reason);

@@ -64,6 +64,7 @@ struct out_channel {
   amount granted;
   std::uint64_t accepted = 0; // Messages sent or held.
   std::deque<parcel> held;
+  endpoint_ptr holder; // While any are held, so that a later ref cannot pass them on a new channel.
   std::vector<remote_watcher> watchers;
   std::list<sender> senders;
   bool released = false;
@@ -83,7 +84,7 @@ public:
 
   std::shared_ptr<out_channel> bind(const v1::ActorRef& actor, std::shared_ptr<remote_fate> fate);
 
-  /// Closes the channel once what it holds has gone.
+  /// Closes a channel that holds nothing.
   void release(out_channel& channel);
 
   void put_message(out_channel& channel, const signature_codec& codec, std::string_view payload,
@@ -120,6 +121,7 @@ private:
   void put(const item& each, out_channel* behind, amount content);
   std::string& open_frame();
   void send_held(out_channel& channel);
+  void unblock(out_channel& channel, aftermath& then);
   void bury(std::string_view items, errc reason, aftermath& then);
   void bury_held(out_channel& channel, errc reason, aftermath& then);
   std::uint64_t type_number(const signature_codec& codec);

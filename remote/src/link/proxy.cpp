@@ -138,6 +138,9 @@ private:
                       "more than max_buffered_bytes wait for " + target_.packed_.address()};
         } else {
           out.put_message(channel, codec, payload.view(), std::move(message->reply), then);
+          if (!channel.held.empty() && !channel.holder) {
+            channel.holder = endpoint_ptr{this};
+          }
         }
         taken = true;
       });

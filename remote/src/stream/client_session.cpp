@@ -30,9 +30,14 @@ public:
 
 private:
   void dial() {
-    const auto call = node_->transport().dial(address_, wire::method::stream);
+    if (closed_) {
+      return;
+    }
+    std::shared_ptr<wire::call> call;
+    const auto refused =
+        guarded([&] { call = node_->transport().dial(address_, wire::method::stream); });
     if (!call) {
-      fail(node_->stopped());
+      fail(refused.value_or(node_->stopped()));
       return;
     }
     call->start(attach(call));
@@ -57,9 +62,7 @@ private:
     if (const auto delay = redial_->next(node_->now(), node_->random())) {
       node_->after(*delay, [self = std::static_pointer_cast<client_session>(shared_from_this())] {
         const std::scoped_lock lock{self->mutex_};
-        if (!self->closed_) {
-          self->dial();
-        }
+        self->dial();
       });
     } else if (open_.resuming()) {
       fail({errc::connection_lost,

@@ -35,11 +35,14 @@ public:
     return host_->up ? wires_->dial(host_, address, which) : nullptr;
   }
 
-  // What has been finished is on its way, and needs no waiting for.
-  void close(duration /*patience*/) noexcept override {
-    host_->up = false;
+  // A world cannot block, so the calls get their time in the background.
+  void close(duration patience) noexcept override {
     host_->accept = nullptr;
-    wires_->reset([this](const connection& each) { return each.left_open_by(*host_); });
+    if (std::exchange(host_->up, false)) {
+      wires_->after(patience, [wires = wires_, host = host_] {
+        wires->reset([&](const connection& each) { return each.left_open_by(*host); });
+      });
+    }
   }
 
 private:
