@@ -1,6 +1,6 @@
 #include "reader.hpp"
 
-#include "inbound.hpp"
+#include "intake.hpp"
 #include "node_core.hpp"
 
 #include "weir/actors/detail/push_pruned.hpp"
@@ -58,7 +58,7 @@ private:
     if (each.is_control) {
       obey(each, parsed<v1::Control>(each.content));
     } else if (each.type != 0) {
-      inbound_.deliver(each);
+      intake_.deliver(each);
     } else {
       answer(each.ask, each.content);
     }
@@ -89,20 +89,20 @@ private:
     if (control.has_grant()) {
       link_->settle([&](outbox& out) { out.grant(control.grant(), then); });
     } else if (control.has_declare()) {
-      inbound_.declare(control.declare());
+      intake_.declare(control.declare());
     } else if (control.has_bind()) {
-      inbound_.bind(control.bind());
+      intake_.bind(control.bind());
     } else if (control.unbind()) {
-      inbound_.unbind(each.channel);
+      intake_.unbind(each.channel);
     } else if (control.has_stop()) {
-      inbound_.stop(control.stop());
+      intake_.stop(control.stop());
     } else if (control.has_stopped()) {
       const exit_reason reason = from_wire(control.stopped().reason());
       std::vector<remote_watcher> watchers;
       link_->settle([&](outbox& out) {
         watchers = out.end_channel(control.stopped().channel(), reason, then);
       });
-      inbound_.tell_watchers(std::move(watchers), reason, control.stopped().backlog());
+      intake_.tell_watchers(std::move(watchers), reason, control.stopped().backlog());
     } else if (control.has_spawn()) {
       spawn(each.ask, control.spawn());
     } else if (control.has_failure()) {
@@ -137,12 +137,12 @@ private:
     for (const any_ref& orphan : std::exchange(spawned_, {})) {
       orphan.stop(why);
     }
-    inbound_.close();
+    intake_.close();
     aftermath then;
     std::vector<remote_watcher> watchers;
     link_->settle(
         [&](outbox& out) { watchers = out.end_all(why, why.code() == errc::stopped, then); });
-    inbound_.tell_watchers(std::move(watchers), why, {});
+    intake_.tell_watchers(std::move(watchers), why, {});
     finished_ = std::exchange(link_, nullptr);
   }
 
@@ -160,7 +160,7 @@ private:
 
   // Of the present link.
   std::shared_ptr<link> link_;
-  inbound inbound_{ctx_, *node_, lanes_, link_};
+  intake intake_{ctx_, *node_, lanes_, link_};
   std::vector<any_ref> spawned_;
 };
 

@@ -1,6 +1,6 @@
 #include "connection.hpp"
 
-namespace weir::test::detail {
+namespace weir::detail::simulated {
 
 connection::connection(std::shared_ptr<fabric> wires, std::uint64_t number,
                        std::shared_ptr<station> from, std::string to, wire::method which)
@@ -148,4 +148,4 @@ void connection::side::end_soon(const char* why) {
   });
 }
 
-} // namespace weir::test::detail
+} // namespace weir::detail::simulated

@@ -4,7 +4,7 @@
 
 #include <deque>
 
-namespace weir::test::detail {
+namespace weir::detail::simulated {
 
 /// One call between two hosts, with a queue of events in each direction.
 class connection : public std::enable_shared_from_this<connection> {
@@ -73,4 +73,4 @@ private:
   std::uint64_t partitions_ = 0;
 };
 
-} // namespace weir::test::detail
+} // namespace weir::detail::simulated

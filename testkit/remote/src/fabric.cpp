@@ -4,7 +4,7 @@
 
 #include "weir/actors/engine.hpp"
 
-namespace weir::test::detail {
+namespace weir::detail::simulated {
 namespace {
 
 class wire_clock {
@@ -131,4 +131,4 @@ void fabric::clear() {
   }
 }
 
-} // namespace weir::test::detail
+} // namespace weir::detail::simulated

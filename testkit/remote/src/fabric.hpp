@@ -7,7 +7,7 @@
 #include <map>
 #include <set>
 
-namespace weir::test::detail {
+namespace weir::detail::simulated {
 
 /// One run of a host, as the network sees it.
 struct station {
@@ -17,7 +17,7 @@ struct station {
   bool up = true;
 };
 
-struct scheduled : weir::detail::hint {
+struct scheduled : hint {
   duration delay;
   std::function<void()> event;
 };
@@ -61,4 +61,4 @@ private:
   std::set<std::pair<std::string, std::string>> partitions_;
 };
 
-} // namespace weir::test::detail
+} // namespace weir::detail::simulated

@@ -14,14 +14,14 @@ struct process {
 } // namespace
 
 network::network(world& inside, duration least_delay, duration most_delay)
-    : root_{inside.root()}, fabric_{detail::fabric::start(root_)} {
+    : root_{inside.root()}, fabric_{detail::simulated::fabric::start(root_)} {
   set_delay(least_delay, most_delay);
 }
 
 host network::start(const std::string& name, node_options options) {
   auto transport = fabric_->plug_in(name, options);
   const any_ref parent = root_.spawn<process>();
-  context& ctx = weir::detail::context_of(parent.endpoint());
+  context& ctx = detail::context_of(parent.endpoint());
   return {name, ctx, node{ctx, options, std::move(transport)}, parent};
 }
 
@@ -31,7 +31,8 @@ void network::crash(const host& victim) {
 }
 
 void network::break_link(const host& one, const host& other) {
-  fabric_->reset([&](const detail::connection& each) { return each.joins(one.name, other.name); });
+  fabric_->reset(
+      [&](const detail::simulated::connection& each) { return each.joins(one.name, other.name); });
 }
 
 void network::partition(const host& one, const host& other) {

@@ -3,10 +3,11 @@
 #include "weir/remote/node.hpp"
 #include "weir/testkit/world.hpp"
 
-namespace weir::test {
-namespace detail {
+namespace weir::detail::simulated {
 class fabric;
-} // namespace detail
+} // namespace weir::detail::simulated
+
+namespace weir::test {
 
 /// One simulated process: a node, and the actor that its other actors should be children of.
 struct host {
@@ -43,7 +44,7 @@ public:
 
 private:
   context& root_;
-  std::shared_ptr<detail::fabric> fabric_;
+  std::shared_ptr<detail::simulated::fabric> fabric_;
 };
 
 } // namespace weir::test

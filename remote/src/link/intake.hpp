@@ -6,9 +6,9 @@ namespace weir::detail {
 
 /// The types and channels that the peer has opened on a reader's present link, and the way from
 /// them to local actors. It lives in the reader. What breaks the protocol throws.
-class inbound {
+class intake {
 public:
-  inbound(context& ctx, node_core& node, lanes& waiting, const std::shared_ptr<link>& present)
+  intake(context& ctx, node_core& node, lanes& waiting, const std::shared_ptr<link>& present)
       : ctx_{ctx}, node_{node}, lanes_{waiting}, link_{present} {}
 
   void declare(const v1::Signature& signature);

@@ -1,4 +1,4 @@
-#include "inbound.hpp"
+#include "intake.hpp"
 
 #include "node_core.hpp"
 #include "when_done.hpp"
@@ -38,13 +38,13 @@ task<> report_stop(std::shared_ptr<in_channel> channel, const std::string& this_
 
 } // namespace
 
-void inbound::declare(const v1::Signature& signature) {
+void intake::declare(const v1::Signature& signature) {
   expect(types_.size() < max_types, "too many types");
   expect(signature.ByteSizeLong() <= max_declaration_bytes, "a type's name is too long");
   types_.push_back(signature);
 }
 
-void inbound::deliver(const item& each) {
+void intake::deliver(const item& each) {
   if (!last_channel_ || last_channel_->id != each.channel) {
     const auto found = channels_.find(each.channel);
     expect(found != channels_.end(), "a message on a channel that is not open");
@@ -73,7 +73,7 @@ void inbound::deliver(const item& each) {
   }
 }
 
-owned<letter> inbound::open(in_channel& channel, const item& each) {
+owned<letter> intake::open(in_channel& channel, const item& each) {
   const signature_codec& codec = codec_of_type(channel, each.type - 1);
   owned<letter> message =
       open_letter(codec, each.content, link_->caller(), node_.options().max_message_bytes);
@@ -92,7 +92,7 @@ owned<letter> inbound::open(in_channel& channel, const item& each) {
   return message;
 }
 
-const signature_codec& inbound::codec_of_type(in_channel& channel, std::size_t type) const {
+const signature_codec& intake::codec_of_type(in_channel& channel, std::size_t type) const {
   if (type < channel.codecs.size() && channel.codecs[type] != nullptr) {
     return *channel.codecs[type];
   }
@@ -111,7 +111,7 @@ const signature_codec& inbound::codec_of_type(in_channel& channel, std::size_t t
   return *(channel.codecs[type] = codec);
 }
 
-void inbound::bind(const v1::Bind& request) {
+void intake::bind(const v1::Bind& request) {
   expect(channels_.size() < max_channels, "too many channels");
   auto channel = std::make_shared<in_channel>();
   channel->from = link_;
@@ -121,7 +121,7 @@ void inbound::bind(const v1::Bind& request) {
   ctx_.launch(report_stop(channel, node_.address()), std::to_string(channel->id));
 }
 
-void inbound::unbind(std::uint64_t id) {
+void intake::unbind(std::uint64_t id) {
   if (const auto closed = channels_.extract(id)) {
     for (auto& [position, action] : std::exchange(closed.mapped()->fences, {})) {
       lanes_.after_backlog(closed.mapped()->target->actor.endpoint(), std::move(action));
@@ -131,7 +131,7 @@ void inbound::unbind(std::uint64_t id) {
   }
 }
 
-void inbound::stop(const v1::Stop& request) {
+void intake::stop(const v1::Stop& request) {
   const auto found = channels_.find(request.channel());
   if (found == channels_.end() || !found->second->target) {
     return;
@@ -148,8 +148,8 @@ void inbound::stop(const v1::Stop& request) {
   }
 }
 
-void inbound::tell_watchers(std::vector<remote_watcher> watchers, const exit_reason& reason,
-                            const google::protobuf::Map<std::uint64_t, std::uint64_t>& backlog) {
+void intake::tell_watchers(std::vector<remote_watcher> watchers, const exit_reason& reason,
+                           const google::protobuf::Map<std::uint64_t, std::uint64_t>& backlog) {
   for (remote_watcher& watcher : watchers) {
     const on_release notice =
         upon_release([stopped = std::make_shared<promise<exit_reason>>(std::move(watcher.stopped)),
@@ -168,7 +168,7 @@ void inbound::tell_watchers(std::vector<remote_watcher> watchers, const exit_rea
   }
 }
 
-void inbound::close() {
+void intake::close() {
   while (!channels_.empty()) {
     unbind(channels_.begin()->first);
   }
