@@ -99,13 +99,17 @@ TEST_CASE("draining lets every element that has left the source reach the sink")
 }
 
 TEST_CASE("draining does not lose the rest of an erased source's batch") {
-  const weir::kill_switch stop;
-  int made = 0;
-  const auto drain_and_repeat = [&](int x) { return stop.drain(), ints(40, x); };
-  const recording seen = record(counted(made) | weir::until(stop) | weir::expand(drain_and_repeat)
-                                | weir::chunk(1000) | weir::expand());
-  CHECK(made > 1);
-  CHECK(seen.values.size() == 40 * static_cast<std::size_t>(made));
+  int largest_batch = 0;
+  explore(10, [&](world& actors) {
+    const weir::kill_switch stop;
+    int made = 0;
+    const auto drain_and_repeat = [&](int x) { return stop.drain(), ints(40, x); };
+    const ints seen =
+        collect(actors, counted(made) | weir::until(stop) | weir::expand(drain_and_repeat));
+    REQUIRE(seen.size() == 40 * static_cast<std::size_t>(made));
+    largest_batch = std::max(largest_batch, made);
+  });
+  CHECK(largest_batch > 1);
 }
 
 TEST_CASE("a kill switch wakes streams that wait, ends later ones, and counts only once") {

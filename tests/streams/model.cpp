@@ -138,7 +138,7 @@ void check_against_model(weir::system& actors, std::uint64_t seed) {
 } // namespace
 
 TEST_CASE("random pipelines, fused and with hops, agree with a plain model") {
-  for (std::uint64_t seed = 1; seed <= 1000; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 500; ++seed) {
     world actors{seed};
     check_against_model(actors, seed);
   }

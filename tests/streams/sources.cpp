@@ -36,6 +36,19 @@ TEST_CASE("every source keeps the rules") {
                      {from_to(1, 5)});
 }
 
+TEST_CASE("a range is right for every start and length, up to the edges of its type") {
+  world actors;
+  const auto widened = weir::map([](std::int8_t x) { return int{x}; });
+  for (const int first : {-128, -127, -6, -1, 0, 3, 120, 126}) {
+    for (const int length : {1, 2, 4, 5, 9, 40, 255}) {
+      const int last = std::min(first + length, 127);
+      const auto narrow =
+          weir::range(static_cast<std::int8_t>(first), static_cast<std::int8_t>(last));
+      REQUIRE(collect(actors, narrow | widened) == from_to(first, last - 1));
+    }
+  }
+}
+
 TEST_CASE("a source is a recipe: nothing runs before a sink, and each run is fresh") {
   world actors;
   int runs = 0;

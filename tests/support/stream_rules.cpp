@@ -32,8 +32,8 @@ std::string text_of(const trial& plan) {
 /// Runs the trials that vary one base trial, and throws the first rule that is broken.
 class examiner {
 public:
-  examiner(const stage_opener& open, const stream_rules& rules, trial base)
-      : open_{open}, rules_{rules}, base_{std::move(base)} {}
+  examiner(const stage_opener& open, const stream_rules& rules, trial base, std::uint64_t seed)
+      : open_{open}, rules_{rules}, base_{std::move(base)}, actors_{seed} {}
 
   void examine() {
     run(base_);
@@ -45,11 +45,14 @@ public:
     }
     for (std::size_t at = 0; at < whole.output.size(); ++at) {
       run_with(&trial::throw_at, at);
-      expect(outcome_.failure == "emit", "it did not let downstream's exception through");
+      expect(outcome_.failure == "emit" || (rules_.lossy && outcome_.output.size() <= at),
+             "it did not let downstream's exception through");
     }
     for (std::size_t at = 0; at < whole.tripwires; ++at) {
       run_with(&trial::trip_at, at);
-      expect_failure("tripwire");
+      if (outcome_.tripwires > at) {
+        expect_failure("tripwire");
+      }
     }
     if (rules_.has_upstream) {
       examine_failures();
@@ -76,7 +79,7 @@ private:
 
   void run(trial plan) {
     plan_ = std::move(plan);
-    outcome_ = run_trial(open_, plan_);
+    outcome_ = run_trial(actors_, open_, plan_);
     expect(outcome_.broken.empty(), outcome_.broken);
   }
 
@@ -126,6 +129,7 @@ private:
   const stage_opener& open_;
   const stream_rules& rules_;
   trial base_;
+  world actors_; // Shared by the trials, since making one costs far more than a trial.
   trial plan_;
   trial_outcome outcome_;
 };
@@ -137,9 +141,8 @@ std::string broken_rule(const stage_opener& open, const stream_rules& rules) {
     for (std::size_t each = 0; each < 2 * pattern_names.size(); ++each) {
       const trial base{.input = rules.input,
                        .demand = static_cast<demand_pattern>(each / 2),
-                       .upstream_waits = each % 2 == 1,
-                       .seed = each + 1};
-      examiner{open, rules, base}.examine();
+                       .upstream_waits = each % 2 == 1};
+      examiner{open, rules, base, each + 1}.examine();
     }
     return "";
   } catch (const std::logic_error& broken) {

@@ -1,7 +1,5 @@
 #include "support/stream_trial.hpp"
 
-#include "weir/testkit/world.hpp"
-
 namespace weir::test {
 namespace {
 
@@ -163,18 +161,15 @@ std::unique_ptr<int_stage> open_script(run_scope& scope) {
   return std::make_unique<script>(scope);
 }
 
-trial_outcome run_trial(const stage_opener& open, const trial& plan) {
+trial_outcome run_trial(world& actors, const stage_opener& open, const trial& plan) {
   running_trial running{plan, {}};
   current = &running;
   const long tokens_before = live_tokens;
-  {
-    world actors{plan.seed};
-    const auto stuck = detail::guarded([&] { actors.run(consume(open, plan, running.outcome)); });
-    expect(!stuck, "an actor that it spawned never stops");
-    actors.settle();
-    expect(running.upstreams == 0, "it did not cancel upstream");
-    expect(live_tokens == tokens_before, "an element was not destroyed exactly once");
-  }
+  const auto stuck = detail::guarded([&] { actors.run(consume(open, plan, running.outcome)); });
+  expect(!stuck, "an actor that it spawned never stops");
+  actors.settle();
+  expect(running.upstreams == 0, "it did not cancel upstream");
+  expect(live_tokens == tokens_before, "an element was not destroyed exactly once");
   current = nullptr;
   return running.outcome;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "weir/streams/pipeline.hpp"
+#include "weir/testkit/world.hpp"
 
 #include <functional>
 
@@ -117,7 +118,6 @@ struct trial {
   std::size_t cancel_at = nowhere; ///< The stage is destroyed instead of this pull.
   std::size_t throw_at = nowhere;  ///< `emit` throws at this element.
   std::size_t trip_at = nowhere;   ///< This call of `tripwire` throws.
-  std::uint64_t seed = 1;
 };
 
 struct trial_outcome {
@@ -128,6 +128,6 @@ struct trial_outcome {
   std::size_t tripwires = 0;
 };
 
-trial_outcome run_trial(const stage_opener& open, const trial& plan);
+trial_outcome run_trial(world& actors, const stage_opener& open, const trial& plan);
 
 } // namespace weir::test

@@ -53,13 +53,11 @@ private:
 template <call_order Order, class Change, class Lanes = no_lanes>
 auto mapped_async(std::size_t slots, Change change, Lanes lanes = {}) {
   expect_at_least_one(slots, "the number of calls under way");
-  return stage_operation(
-      [slots, change = std::move(change),
-       lanes = std::move(lanes)]<class Upstream>(Upstream upstream, run_scope& scope) {
-        expect_callable<Change, element_of<Upstream>>();
-        return mapping_async<Order, Upstream, Change, Lanes>{std::move(upstream), slots, change,
-                                                             lanes, scope};
-      });
+  auto wrap = [slots, lanes = std::move(lanes)](auto upstream, Change own, run_scope& scope) {
+    return mapping_async<Order, decltype(upstream), Change, Lanes>{std::move(upstream), slots,
+                                                                   std::move(own), lanes, scope};
+  };
+  return calling_operation(std::move(change), std::move(wrap));
 }
 
 } // namespace detail

@@ -37,11 +37,7 @@ public:
 
   template <source_like Source>
   auto operator()(Source upstream) const {
-    static_assert(std::invocable<const Apply&, Source>,
-                  "weir: this flow or sink takes another type of element than the stream's.");
-    if constexpr (std::invocable<const Apply&, Source>) {
-      return apply_(std::move(upstream));
-    }
+    return apply_(std::move(upstream));
   }
 
 private:
@@ -118,4 +114,22 @@ auto stage_operation(Wrap wrap) {
   }};
 }
 
+namespace detail {
+
+/// The same for an operator that calls `function` with each element: `wrap(upstream_stage,
+/// copy_of_function, scope)`. If it cannot, one sentence is the only error.
+template <class Function, class Wrap>
+auto calling_operation(Function function, Wrap wrap) {
+  return stage_operation([function = std::move(function), wrap = std::move(wrap)]<class Upstream>(
+                             Upstream upstream, [[maybe_unused]] run_scope& scope) {
+    expect_callable<Function, element_of<Upstream>>();
+    if constexpr (std::invocable<Function&, element_of<Upstream>>) {
+      return wrap(std::move(upstream), function, scope);
+    } else {
+      return upstream;
+    }
+  });
+}
+
+} // namespace detail
 } // namespace weir

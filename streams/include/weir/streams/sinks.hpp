@@ -78,7 +78,9 @@ template <std::copy_constructible Use>
 auto for_each(Use use) {
   return operation{[use = std::move(use)]<source_like Source>(Source upstream) {
     detail::expect_callable<Use, element_of<Source>>();
-    if constexpr (awaitable<std::invoke_result_t<Use&, element_of<Source>>>) {
+    if constexpr (!std::invocable<Use&, element_of<Source>>) {
+      return task<>{};
+    } else if constexpr (awaitable<std::invoke_result_t<Use&, element_of<Source>>>) {
       return std::move(upstream) | map_async(1, use) | ignore();
     } else {
       return std::move(upstream) | detail::used_by(use);

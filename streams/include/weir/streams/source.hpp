@@ -18,20 +18,10 @@ public:
   explicit any_stage(Stage stage)
       : filler_{std::make_unique<filler_for<Stage>>(std::move(stage))} {}
 
+  // Inlined, so that what follows keeps its state in registers through the batch.
   template <class Emit>
-  progress pull(std::size_t demand, Emit&& emit) {
-    progress state = progress::ready;
-    if (held_.empty() && filler_) {
-      try {
-        state = filler_->fill(held_, demand);
-      } catch (...) {
-        failure_ = std::current_exception(); // It follows the elements that came before it.
-        state = progress::done;
-      }
-      if (state == progress::done) {
-        filler_ = nullptr;
-      }
-    }
+  [[gnu::always_inline]] progress pull(std::size_t demand, Emit&& emit) {
+    const progress state = held_.empty() && filler_ ? refill(demand) : progress::ready;
     held_.drain(demand, emit);
     if (!held_.empty()) {
       return progress::ready;
@@ -61,6 +51,18 @@ private:
 
     Stage stage;
   };
+
+  [[gnu::noinline]] progress refill(std::size_t demand) {
+    try {
+      if (const progress state = filler_->fill(held_, demand); state != progress::done) {
+        return state;
+      }
+    } catch (...) {
+      failure_ = std::current_exception(); // It follows the elements that came before it.
+    }
+    filler_ = nullptr;
+    return progress::done;
+  }
 
   std::unique_ptr<filler> filler_;
   detail::batch<T> held_;
@@ -109,6 +111,15 @@ public:
 };
 
 } // namespace detail
+
+/// This only explains a wrong use of `|`.
+template <source_like Source, class In, class Result>
+  requires(!source_of<Source, In>)
+auto operator|(Source upstream, const detail::erased_operation<In, Result>& /*next*/) {
+  static_assert(source_of<Source, In>,
+                "weir: this flow or sink takes another type of element than the stream's.");
+  return upstream;
+}
 
 /// Any chain of operators from `In` to `Out`.
 template <class In, class Out>

@@ -17,22 +17,43 @@ public:
   counting(Integer first, Integer last) noexcept : next_{first}, last_{std::max(first, last)} {}
 
   template <class Emit>
-  progress pull(std::size_t demand, Emit&& emit) {
-    using distance = std::make_unsigned_t<Integer>;
+  [[gnu::always_inline]] progress pull(std::size_t demand, Emit&& emit) {
     const auto left =
         static_cast<distance>(static_cast<distance>(last_) - static_cast<distance>(next_));
     const Integer stop =
         left <= demand ? last_ : static_cast<Integer>(static_cast<distance>(next_) + demand);
     // If `emit` throws, this is not pulled again, so a local can do the counting.
     Integer each = next_;
-    for (bool more = true; more && each != stop; ++each) {
-      more = emit(Integer{each});
+    for (bool more = true; more && each != stop;) {
+      more = emit(Integer{each++});
+      if (each % stride == 0) {
+        more = more && emit_strides(each, static_cast<distance>(stop), emit);
+      }
     }
     next_ = each;
     return each == last_ ? progress::done : progress::ready;
   }
 
 private:
+  using distance = std::make_unsigned_t<Integer>;
+  static constexpr Integer stride = 4;
+
+  // The mask changes nothing, but tells the optimiser what it knows of a loop written from 0: once
+  // that is unrolled, the low bits of its counter are constants.
+  template <class Emit>
+  [[gnu::always_inline]] static bool emit_strides(Integer& each, distance stop, Emit& emit) {
+    each &= static_cast<Integer>(~(stride - 1));
+    auto strides = static_cast<distance>(stop - static_cast<distance>(each)) / distance{stride};
+    for (; strides > 0; --strides) {
+      for (int step = 0; step < int{stride}; ++step) {
+        if (!emit(Integer{each++})) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
   Integer next_;
   Integer last_;
 };

@@ -12,17 +12,16 @@ namespace weir {
 /// Replaces each element with `change(element)`.
 template <std::copy_constructible Change>
 auto map(Change change) {
-  return stage_operation(
-      [change = std::move(change)]<class Upstream>(Upstream upstream, run_scope&) {
+  return detail::calling_operation(
+      std::move(change), []<class Upstream>(Upstream upstream, Change own, run_scope&) {
         using in = element_of<Upstream>;
-        detail::expect_callable<Change, in>();
         using out = std::remove_cvref_t<std::invoke_result_t<Change&, in>>;
         static_assert(!std::is_void_v<out>,
                       "weir: map needs a function that returns a value; use peek or for_each.");
-        return detail::stepped<out>(std::move(upstream),
-                                    [own = change](in&& element, auto& emit) mutable {
-                                      return emit(out(std::invoke(own, std::move(element))));
-                                    });
+        auto step = [call = std::move(own)](in&& element, auto& emit) mutable {
+          return emit(out(std::invoke(call, std::move(element))));
+        };
+        return detail::stepped<out>(std::move(upstream), std::move(step));
       });
 }
 
@@ -33,7 +32,11 @@ auto filter(Keep keep) {
     using in = element_of<Upstream>;
     detail::expect_predicate<Keep, in>();
     return detail::stepped<in>(std::move(upstream), [own = keep](in&& element, auto& emit) mutable {
-      return !std::invoke(own, std::as_const(element)) || emit(std::move(element));
+      if constexpr (std::predicate<Keep&, const in&>) {
+        return !std::invoke(own, std::as_const(element)) || emit(std::move(element));
+      } else {
+        return false;
+      }
     });
   });
 }
@@ -87,11 +90,9 @@ auto peek(Look look) {
 /// may be endless, or a view of the element.
 template <std::copy_constructible Spread = std::identity>
 auto expand(Spread spread = {}) {
-  return stage_operation(
-      [spread = std::move(spread)]<class Upstream>(Upstream upstream, run_scope&) {
-        detail::expect_callable<Spread, element_of<Upstream>>();
-        return detail::expanding<Upstream, Spread>{std::move(upstream), spread};
-      });
+  return detail::calling_operation(std::move(spread), [](auto upstream, Spread own, run_scope&) {
+    return detail::expanding<decltype(upstream), Spread>{std::move(upstream), std::move(own)};
+  });
 }
 
 } // namespace weir

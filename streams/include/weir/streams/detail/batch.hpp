@@ -58,6 +58,14 @@ public:
     }
   }
 
+  T pop() {
+    T first = static_cast<T&&>(elements_[next_++]);
+    if (empty()) {
+      clear();
+    }
+    return first;
+  }
+
   /// Moves all of `other` behind these, and leaves it empty with memory to reuse.
   void append(batch& other) {
     if (empty()) {

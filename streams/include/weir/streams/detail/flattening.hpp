@@ -101,11 +101,10 @@ private:
 template <flatten Mode, class Make>
 auto flattened(std::size_t slots, Make make) {
   expect_at_least_one(slots, "the number of sources open at once");
-  return stage_operation(
-      [slots, make = std::move(make)]<class Upstream>(Upstream upstream, run_scope& scope) {
-        expect_callable<Make, element_of<Upstream>>();
-        return flattening<Mode, Upstream, Make>{std::move(upstream), slots, make, scope};
-      });
+  return calling_operation(std::move(make), [slots](auto upstream, Make own, run_scope& scope) {
+    return flattening<Mode, decltype(upstream), Make>{std::move(upstream), slots, std::move(own),
+                                                      scope};
+  });
 }
 
 } // namespace weir::detail

@@ -15,8 +15,9 @@ public:
 
   stepping(Upstream upstream, Step step) : upstream_{std::move(upstream)}, step_{std::move(step)} {}
 
+  // Inlined, so that the loop upstream sees the state of the sink as local.
   template <class Emit>
-  progress pull(std::size_t demand, Emit&& emit) {
+  [[gnu::always_inline]] progress pull(std::size_t demand, Emit&& emit) {
     return upstream_.pull(demand, [&](element_of<Upstream>&& element) -> bool {
       return step_(std::move(element), emit);
     });
@@ -38,9 +39,10 @@ void add_to(Total& total, Add& add, Element&& element) {
   // An rvalue is tried first, since trying an lvalue on a generic lambda would compile a copy.
   if constexpr (requires { total = std::invoke(add, std::move(total), std::declval<Element>()); }) {
     total = std::invoke(add, std::move(total), std::forward<Element>(element));
-  } else {
+  } else if constexpr (!std::invocable<Add&, Total&, Element>) {
     static_assert(std::invocable<Add&, Total&, Element>,
                   "weir: this function must take the total so far and one of the elements.");
+  } else {
     static_assert(std::is_void_v<std::invoke_result_t<Add&, Total&, Element>>,
                   "weir: this function must take the total by value and return it, or take it by "
                   "reference and return nothing.");

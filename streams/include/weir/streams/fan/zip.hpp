@@ -1,7 +1,6 @@
 #pragma once
 
 #include "weir/streams/detail/batch.hpp"
-#include "weir/streams/detail/fifo.hpp"
 #include "weir/streams/detail/ports.hpp"
 
 #include <functional>
@@ -21,15 +20,10 @@ public:
     if (!stage_ || (demand > 0 && !held.empty())) {
       return true;
     }
-    const auto state =
-        try_pull(*stage_, std::min(demand, max_held), [this](element_of<Stage>&& element) {
-          held.push(std::move(element));
-          return held.bytes() < max_batch_bytes && !slice_over();
-        });
-    if (!state) {
-      failure_ = state.error();
-    }
-    if (!state || *state == progress::done) {
+    progress state = progress::done;
+    failure_ =
+        guarded([&] { state = held.fill(*stage_, held.empty() ? std::min(demand, max_held) : 0); });
+    if (state == progress::done) {
       stage_.reset();
     }
     return !held.empty() || state != progress::waiting;
@@ -43,7 +37,7 @@ public:
     }
   }
 
-  fifo<element_of<Stage>> held;
+  batch<element_of<Stage>> held;
 
 private:
   static constexpr std::size_t max_held = 512;
