@@ -1,7 +1,7 @@
 import io.reactivex.rxjava3.core.Flowable;
 import io.reactivex.rxjava3.schedulers.Schedulers;
 import java.nio.file.Path;
-import java.util.Map;
+import java.util.HashMap;
 
 /** RxJava's Flowable, the type that has backpressure. */
 final class RxJavaPeer {
@@ -33,11 +33,9 @@ final class RxJavaPeer {
   }
 
   public static void main(String[] args) throws Exception {
-    Harness.run(
-        args,
-        version(),
-        Map.of(
-            "fused", new Harness.Workload(RxJavaPeer::fused, Harness::sumMixedAndKept),
-            "async", new Harness.Workload(RxJavaPeer::async, Harness::sumMixed)));
+    var workloads = new HashMap<>(RxJavaOperators.WORKLOADS);
+    workloads.put("fused", new Harness.Workload(RxJavaPeer::fused, Harness::sumMixedAndKept));
+    workloads.put("async", new Harness.Workload(RxJavaPeer::async, Harness::sumMixed));
+    Harness.run(args, version(), workloads);
   }
 }
