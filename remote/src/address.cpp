@@ -63,14 +63,15 @@ void check_listening(const node_options& options) {
   asio::error_code failure;
   const auto found = asio::ip::tcp::resolver{io}.resolve(
       wanted.host, std::to_string(wanted.port), asio::ip::tcp::resolver::numeric_service, failure);
+  const bool exposed = std::any_of(found.begin(), found.end(), [](const auto& each) {
+    return !each.endpoint().address().is_loopback();
+  });
+  if (exposed && options.tls.key.empty() && !options.trusted_network) {
+    refuse(errc::invalid_argument, "beyond loopback a node needs mutual TLS (see `weir certs`), or "
+                                   "trusted_network = true if anyone who can reach it may use it");
+  }
   bool bound = false;
   for (const auto& each : found) {
-    if (!each.endpoint().address().is_loopback() && options.tls.key.empty()
-        && !options.trusted_network) {
-      refuse(errc::invalid_argument,
-             "beyond loopback a node needs mutual TLS (see `weir certs`), or "
-             "trusted_network = true if anyone who can reach it may use it");
-    }
     try {
       const asio::ip::tcp::acceptor probe{io, each.endpoint()};
       bound = true;

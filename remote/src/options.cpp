@@ -58,6 +58,12 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+/// A name that is cut short, or is in the wrong table, is nearer than any misspelling.
+std::pair<bool, std::size_t> unlikeness(const std::string& given, const std::string& known) {
+  return {known.find(given.substr(given.rfind('.') + 1)) == std::string::npos,
+          edit_distance(given, known)};
+}
+
 /// A number with one of `units` after it.
 std::optional<double> measure(const std::string& text, const std::map<std::string, double>& units) {
   double number = 0;
@@ -108,7 +114,7 @@ void set(const field_map& fields, const std::string& where, const std::string& k
   const auto found = fields.find(key);
   if (found == fields.end()) {
     const auto nearest = std::ranges::min_element(
-        fields, {}, [&](const auto& each) { return edit_distance(lower(key), lower(each.first)); });
+        fields, {}, [&](const auto& each) { return unlikeness(lower(key), lower(each.first)); });
     throw error{errc::bad_input, fmt::format("{}: there is no setting {}; did you mean {}?", where,
                                              key, nearest->first)};
   }
@@ -127,7 +133,9 @@ void apply_table(const field_map& fields, const toml::table& table, const fs::pa
       apply_table(fields, *nested, file, key + '.');
     } else if (value.is_value()) {
       const std::string text =
-          value.value_or((std::ostringstream{} << toml::node_view{value}).str());
+          value.is_integer()
+              ? std::to_string(value.as_integer()->get())
+              : value.value_or((std::ostringstream{} << toml::node_view{value}).str());
       set(fields, where, key, {text, file.parent_path()});
     } else {
       throw error{errc::bad_input, fmt::format("{}: {} must be a single value", where, key)};

@@ -1,5 +1,7 @@
 #include "service.hpp"
 
+#include "call_counts.hpp"
+#include "link/item.hpp"
 #include "node_core.hpp"
 #include "stream/server_session.hpp"
 #include "when_done.hpp"
@@ -50,6 +52,15 @@ struct waiting_ask final : wire::call_listener {
   future<> admitted;
 };
 
+v1::AskReply reply_from(future_state& outcome, const signature_codec& codec, std::size_t limit) {
+  v1::AskReply reply;
+  if (const proto* value = codec.reply_in(outcome)) {
+    to_wire(any_argument{codec.reply_name(), std::string{serialised{*value, limit}.view()}},
+            *reply.mutable_reply());
+  }
+  return reply;
+}
+
 listener_ptr serve_ask(node_core& node, const wire::incoming_call& incoming,
                        const v1::AskRequest& request) {
   const auto exported = request.has_token() ? node.exports().by_token.find(request.token())
@@ -67,51 +78,18 @@ listener_ptr serve_ask(node_core& node, const wire::incoming_call& incoming,
       open_letter(*codec, request.message().value(), intern_caller(incoming.call->caller()),
                   node.options().max_message_bytes);
   when_done(expect_reply(*question, *codec, later(node.now(), incoming.timeout)),
-            [call = incoming.call, codec](future_state& outcome) {
-              if (outcome.failure) {
-                call->finish(tl::make_unexpected(*outcome.failure));
-                return;
+            [call = incoming.call, codec,
+             limit = node.options().max_message_bytes](future_state& outcome) {
+              const auto failure = outcome.failure ? *outcome.failure : guarded([&] {
+                answer(*call, reply_from(outcome, *codec, limit));
+              });
+              if (failure) {
+                call->finish(tl::make_unexpected(*failure));
               }
-              v1::AskReply reply;
-              if (const proto* value = codec->reply_in(outcome)) {
-                to_wire(any_argument{codec->reply_name(), value->SerializeAsString()},
-                        *reply.mutable_reply());
-              }
-              answer(*call, reply);
             });
   return std::make_shared<waiting_ask>(
       send_when_room(exported->actor.endpoint(), std::move(question)));
 }
-
-/// Counts the open calls of each connection.
-class call_counts {
-public:
-  /// The call is counted until the result goes. Throws at a limit.
-  static std::shared_ptr<void> admit(const std::shared_ptr<call_counts>& self,
-                                     const std::string& connection, const node_options& limits) {
-    const std::scoped_lock lock{self->mutex_};
-    if (!self->calls_.contains(connection) && self->calls_.size() >= limits.max_connections) {
-      throw error{errc::limit_exceeded,
-                  fmt::format("the node is at its max_connections of {}", limits.max_connections)};
-    }
-    std::size_t& count = self->calls_[connection];
-    if (count >= limits.max_streams_per_peer) {
-      throw error{errc::limit_exceeded,
-                  fmt::format("this peer is at the node's max_streams_per_peer of {}", count)};
-    }
-    ++count;
-    return {nullptr, [self, connection](void* /*nothing*/) {
-              const std::scoped_lock relock{self->mutex_};
-              if (--self->calls_[connection] == 0) {
-                self->calls_.erase(connection);
-              }
-            }};
-  }
-
-private:
-  std::mutex mutex_;
-  std::unordered_map<std::string, std::size_t> calls_;
-};
 
 /// Gives a call's first frame to its method, and the rest to the listener that this returns.
 class served_call final : public wire::call_listener {

@@ -2,8 +2,7 @@
 
 #include "weir/remote/transport.hpp"
 
-#include <grpcpp/generic/generic_stub.h>
-#include <grpcpp/server_context.h>
+#include <grpcpp/support/byte_buffer.h>
 
 #include <condition_variable>
 #include <deque>
@@ -80,57 +79,6 @@ private:
   completion read_done_{[this](bool ok) { on_read(ok); }};
   completion write_done_{[this](bool ok) { on_write(ok); }};
   completion finish_done_;
-};
-
-class client_call final : public grpc_call {
-public:
-  /// `broken` is told if the connection fails.
-  client_call(open_calls& owner, std::shared_ptr<grpc::Channel> channel, const char* method,
-              grpc::CompletionQueue& queue, std::function<void()> broken);
-
-  void cancel() override { context_.TryCancel(); }
-  [[nodiscard]] std::string caller() const override;
-
-private:
-  void begin() override;
-  void begin_read(grpc::ByteBuffer& into, void* tag) override { stream_->Read(&into, tag); }
-  void begin_write(const grpc::ByteBuffer& bytes, void* tag) override {
-    stream_->Write(bytes, tag);
-  }
-  void begin_finish(const result<void>& /*outcome*/, void* tag) override {
-    stream_->WritesDone(tag);
-  }
-  void reads_ended() override;
-
-  std::shared_ptr<grpc::Channel> channel_;
-  const char* method_;
-  grpc::CompletionQueue& queue_;
-  std::function<void()> broken_;
-  grpc::ClientContext context_;
-  std::unique_ptr<grpc::GenericClientAsyncReaderWriter> stream_;
-  grpc::Status status_;
-  completion started_;
-  completion status_known_;
-};
-
-class server_call final : public grpc_call {
-public:
-  explicit server_call(open_calls& owner);
-
-  void cancel() override { context.TryCancel(); }
-  [[nodiscard]] std::string caller() const override;
-
-  grpc::ServerContext context;
-  grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer> stream{&context};
-
-private:
-  void begin() override { opened(); }
-  void begin_read(grpc::ByteBuffer& into, void* tag) override { stream.Read(&into, tag); }
-  void begin_write(const grpc::ByteBuffer& bytes, void* tag) override { stream.Write(bytes, tag); }
-  void begin_finish(const result<void>& outcome, void* tag) override;
-  void reads_ended() override {}
-
-  completion done_;
 };
 
 } // namespace weir::detail

@@ -1,15 +1,14 @@
 #include "grpc_transport.hpp"
 
 #include "address.hpp"
-#include "grpc_call.hpp"
+#include "hand_over.hpp"
+#include "raw_methods.hpp"
 #include "settings.hpp"
 
 #include "weir/actors/engine.hpp"
 
 #include <grpcpp/create_channel.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
-#include <grpcpp/impl/rpc_service_method.h>
-#include <grpcpp/impl/service_type.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
@@ -18,29 +17,8 @@
 namespace weir::detail {
 namespace {
 
-/// In the order of `wire::method`.
-constexpr std::array method_names{"/weir.v1.Node/Find", "/weir.v1.Node/Ask", "/weir.v1.Node/Stream",
-                                  "/weir.v1.Node/Link", "/grpc.health.v1.Health/Check"};
-
 /// Unused connections that are kept for the next call.
 constexpr std::size_t max_idle_channels = 64;
-
-/// One method of raw frames. On the wire a unary call is a stream of one message each way.
-class raw_service final : public grpc::Service {
-public:
-  explicit raw_service(const char* name) {
-    AddMethod(new grpc::internal::RpcServiceMethod{name, grpc::internal::RpcMethod::BIDI_STREAMING,
-                                                   nullptr});
-    MarkMethodRaw(0);
-  }
-
-  void request(grpc::ServerCompletionQueue& queue) {
-    RequestAsyncBidiStreaming(0, &next->context, &next->stream, &queue, &queue, &arrived);
-  }
-
-  std::shared_ptr<server_call> next;
-  completion arrived;
-};
 
 /// One completion queue, on one thread that runs no user's code, so a node that is busy on every
 /// worker still answers pings. gRPC's callback API would sleep for 100 ms after each idle second.
@@ -57,9 +35,13 @@ public:
     int port = 0;
     builder.AddListeningPort(address.text(), settings_.server_credentials, &port);
     settings_.apply_to(builder);
-    for (const char* name : method_names) {
-      builder.RegisterService(&services_.emplace_back(name));
+    for (std::size_t each = 0; each < methods_.size(); ++each) {
+      const auto which = static_cast<wire::method>(each);
+      raw_service& service = which == wire::method::health ? health_service_ : node_service_;
+      methods_[each] = {&service, service.add(method_names[each]), nullptr,
+                        [this, each, which](bool ok) { arrive(methods_[each], which, ok); }};
     }
+    builder.RegisterService(&node_service_).RegisterService(&health_service_);
     queue_ = builder.AddCompletionQueue();
     server_ = builder.BuildAndStart();
     if (!server_) {
@@ -68,18 +50,15 @@ public:
                                        ? ""
                                        : ": check that the TLS key matches the certificate")};
     }
-    for (std::size_t each = 0; each < services_.size(); ++each) {
-      services_[each].arrived = [this, each](bool ok) {
-        arrive(services_[each], static_cast<wire::method>(each), ok);
-      };
-      await_call(services_[each]);
-    }
     address.port = static_cast<std::uint16_t>(port);
     return address.text();
   }
 
   void serve(std::function<void(wire::incoming_call)> accept) override {
     accept_ = std::move(accept);
+    for (raw_method& each : methods_) {
+      await_call(each);
+    }
     thread_ = std::thread{[this] { complete_all(); }};
   }
 
@@ -120,26 +99,26 @@ private:
   void complete_all() {
     ::pthread_setname_np(::pthread_self(), "weir-network");
     void* tag = nullptr;
-    for (bool ok = false; queue_->Next(&tag, &ok);) {
+    for (bool ok = false; next_tag(*queue_, tag, ok);) {
       // A copy, because a call's last completion destroys the call.
-      completion{*static_cast<completion*>(tag)}(ok);
+      completion{*taken_back(static_cast<completion*>(tag))}(ok);
     }
   }
 
-  void await_call(raw_service& service) {
-    service.next = std::make_shared<server_call>(calls_);
-    service.request(*queue_);
+  void await_call(raw_method& method) {
+    method.next = std::make_shared<server_call>(calls_);
+    method.service->request(method.index, *method.next, *queue_, &method.arrived);
   }
 
-  void arrive(raw_service& service, wire::method which, bool ok) {
-    const auto call = std::move(service.next);
+  void arrive(raw_method& method, wire::method which, bool ok) {
+    const auto call = std::move(method.next);
     if (!ok) {
-      if (++failed_requests_ == services_.size()) {
+      if (++failed_requests_ == methods_.size()) {
         all_requests_failed_.open();
       }
       return;
     }
-    await_call(service);
+    await_call(method);
     calls_.add(call, true);
     const auto deadline = call->context.deadline();
     accept_({which, call, call->context.peer(),
@@ -175,7 +154,9 @@ private:
   std::function<void(wire::incoming_call)> accept_;
   open_calls calls_;
   std::unique_ptr<grpc::ServerCompletionQueue> queue_;
-  std::deque<raw_service> services_;
+  raw_service node_service_;
+  raw_service health_service_;
+  std::array<raw_method, method_names.size()> methods_;
   std::unique_ptr<grpc::Server> server_;
   std::thread thread_;
   std::once_flag closed_;

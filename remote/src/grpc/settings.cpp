@@ -2,6 +2,8 @@
 
 #include "weir/actors/error.hpp"
 
+#include <grpcpp/resource_quota.h>
+
 #include <fstream>
 #include <sstream>
 
@@ -13,6 +15,12 @@ constexpr std::size_t frame_slack_bytes = std::size_t{1024} * 1024;
 
 /// How long a connection with no call may stay.
 constexpr int max_idle_ms = 60'000;
+
+/// gRPC's shortest timeout for connecting.
+constexpr std::chrono::milliseconds min_failure_timeout{100};
+
+/// Reflection takes a thread for each call, and is outside the node's own limits.
+constexpr int max_reflection_threads = 8;
 
 int clamped(std::uint64_t value) {
   return static_cast<int>(std::min<std::uint64_t>(value, INT_MAX));
@@ -39,6 +47,10 @@ std::string read_pem(const std::filesystem::path& path, const std::string& what)
 grpc_settings::grpc_settings(const node_options& options)
     : failure_timeout_ms_{clamped(
           static_cast<std::uint64_t>(options.failure_timeout / std::chrono::milliseconds{1}))} {
+  if (options.failure_timeout < min_failure_timeout) {
+    throw error{errc::invalid_argument,
+                "failure_timeout must be at least " + to_string(min_failure_timeout)};
+  }
   if (const tls_options& tls = options.tls;
       tls.authority.empty() && tls.certificate.empty() && tls.key.empty()) {
     server_credentials = grpc::InsecureServerCredentials();
@@ -55,12 +67,14 @@ grpc_settings::grpc_settings(const node_options& options)
     channel_credentials = grpc::SslCredentials(own);
   }
 
-  // HTTP/2 pings are the heartbeat. They share no queue with any call.
+  // HTTP/2 pings are the heartbeat. They share no queue with any call. Where a full socket holds a
+  // ping back, the kernel gives up instead: gRPC sets TCP_USER_TIMEOUT to the same timeout.
   both_sides_ = {
       {GRPC_ARG_KEEPALIVE_TIME_MS, failure_timeout_ms_ / 4},
       {GRPC_ARG_KEEPALIVE_TIMEOUT_MS, failure_timeout_ms_ - failure_timeout_ms_ / 4},
       {GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0},
-      {GRPC_ARG_MAX_RECEIVE_MESSAGE_LENGTH, clamped(options.max_message_bytes + frame_slack_bytes)},
+      {GRPC_ARG_MAX_RECEIVE_MESSAGE_LENGTH,
+       clamped(std::min<std::size_t>(options.max_message_bytes, INT_MAX) + frame_slack_bytes)},
       {GRPC_ARG_ENABLE_CHANNELZ, 0},
   };
   for (const auto& [name, value] : both_sides_) {
@@ -82,6 +96,10 @@ void grpc_settings::apply_to(grpc::ServerBuilder& builder) const {
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0); // It would hang up on heartbeats.
   builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, failure_timeout_ms_);
   builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, max_idle_ms);
+  builder.SetResourceQuota(grpc::ResourceQuota{}.SetMaxThreads(max_reflection_threads));
+  // gRPC would inflate a message, to any size, before it checked the limit.
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
 }
 
 } // namespace weir::detail
