@@ -7,6 +7,10 @@ build_packages=(
   libprotobuf-dev protobuf-compiler libgrpc++-dev protobuf-compiler-grpc
 )
 test_packages=('libcatch2-dev|catch2' librapidcheck-dev)
+# Only for running the tests. Any Node.js will do, so these go by their commands.
+test_tool_packages=(iproute2)
+command -v node >/dev/null || test_tool_packages+=(nodejs)
+command -v npm >/dev/null || test_tool_packages+=(npm)
 sanitizer_packages=(libclang-rt-19-dev llvm-19) # llvm-19 puts names and lines in the reports
 format_packages=(git clang-format-19)
 jdk='openjdk-17-jdk-headless|openjdk-21-jdk-headless|default-jdk-headless'

@@ -1,6 +1,11 @@
 include("${PROJECT_SOURCE_DIR}/cmake/tests.cmake")
 include(support/stream_rules.cmake)
 
+add_library(weir_test_programs STATIC support/program.cpp)
+target_compile_features(weir_test_programs PUBLIC cxx_std_20)
+target_compile_options(weir_test_programs PRIVATE -O0)
+weir_enable_warnings(weir_test_programs)
+
 foreach(suite IN ITEMS actors supervision streams reactive tck io remote fuzz network testkit weather compile_fail)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${suite}/CMakeLists.txt")
     add_subdirectory(${suite})

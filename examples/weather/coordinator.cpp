@@ -44,7 +44,8 @@ weir::task<> coordinate(weir::context& ctx, job wanted) {
     enlist(address, address);
   }
 
-  const weir::supervisor tree{ctx, weir::one_for_one, {.name = "weather", .restarts = 100}};
+  const weir::supervisor tree{
+      ctx, weir::one_for_one, {.name = "weather", .restarts = wanted.chaos ? 10'000U : 100U}};
   std::vector<process> processes;
   for (unsigned each = 1; wanted.workers.empty() && each <= wanted.nodes; ++each) {
     const std::string name = fmt::format("node-{}", each);

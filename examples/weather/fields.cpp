@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace weather {
 namespace {
 
 constexpr std::string_view digits = "0123456789";
-constexpr std::size_t max_whole_digits = 6;
+constexpr std::ptrdiff_t max_whole_digits = 6;
 constexpr auto npos = std::string_view::npos;
 
 std::string_view trimmed(std::string_view text) {
@@ -48,30 +49,52 @@ bool is_empty(std::string_view row) {
   return row.find_first_not_of(" \t;,") == npos;
 }
 
+bool take(std::string_view& text, std::string_view prefix) {
+  const bool found = text.starts_with(prefix);
+  text.remove_prefix(found ? prefix.size() : 0);
+  return found;
+}
+
+/// True for a minus, as typed or as a word processor replaces it.
+bool take_sign(std::string_view& text) {
+  return !take(text, "+") && (take(text, "-") || take(text, "\u2212"));
+}
+
+std::string take_digits(std::string_view& text) {
+  std::string found{text.substr(0, text.find_first_not_of(digits))};
+  text.remove_prefix(found.size());
+  return found;
+}
+
 fixed read_temperature(const std::string_view text) {
   std::string_view rest = text;
-  const bool negative = rest.starts_with('-');
-  rest.remove_prefix(negative || rest.starts_with('+') ? 1 : 0);
-  const std::size_t point = std::min(rest.find_first_of(".,"), rest.size());
-  std::string_view whole = rest.substr(0, point);
-  std::string_view fraction = rest.substr(std::min(point + 1, rest.size()));
-  if (whole.size() + fraction.size() == 0 || whole.find_first_not_of(digits) != npos
-      || fraction.find_first_not_of(digits) != npos) {
+  const bool negative = take_sign(rest);
+  std::string number = take_digits(rest);
+  std::ptrdiff_t point = std::ssize(number);
+  number += take(rest, ".") || take(rest, ",") ? take_digits(rest) : "";
+  const bool scaled = take(rest, "e") || take(rest, "E");
+  const bool scaled_down = scaled && take_sign(rest);
+  const std::string exponent = scaled ? take_digits(rest) : "0";
+  if (number.empty() || exponent.empty() || exponent.size() > 3 || !rest.empty()) {
     throw std::invalid_argument{quoted(text) + " is not a temperature"};
   }
-  whole.remove_prefix(std::min(whole.find_first_not_of('0'), whole.size()));
-  fraction = fraction.substr(0, fraction.find_last_not_of('0') + 1);
-  if (whole.size() > max_whole_digits || fraction.size() > decimals) {
+  point += (scaled_down ? -1 : 1) * std::stoi(exponent);
+  const std::size_t zeros = std::min(number.find_first_not_of('0'), number.size());
+  point -= static_cast<std::ptrdiff_t>(zeros);
+  number.erase(0, zeros);
+  number.erase(number.find_last_not_of('0') + 1);
+  if (number.empty()) {
+    return 0;
+  }
+  const std::ptrdiff_t places = point + std::ptrdiff_t{decimals};
+  if (point > max_whole_digits || std::ssize(number) > places) {
     throw std::invalid_argument{
         fmt::format("{} has more than {} digits before the point or {} after it", quoted(text),
                     max_whole_digits, decimals)};
   }
   fixed value = 0;
-  for (const char each : whole) {
-    value = 10 * value + (each - '0');
-  }
-  for (std::size_t place = 0; place < decimals; ++place) {
-    value = 10 * value + (place < fraction.size() ? fraction[place] - '0' : 0);
+  for (std::size_t place = 0; std::cmp_less(place, places); ++place) {
+    value = 10 * value + (place < number.size() ? number[place] - '0' : 0);
   }
   return negative ? -value : value;
 }
@@ -95,20 +118,25 @@ bool is_header(std::string_view row, char separator) {
   std::string titles{trimmed(row)};
   std::ranges::transform(titles, titles.begin(),
                          [](unsigned char each) { return std::tolower(each); });
+  std::erase(titles, '"');
   const std::size_t split = titles.find(separator);
-  if (split == npos || titles.find_first_of(digits, split) != npos) {
+  if (split == npos) {
     return false;
   }
-  std::string first{trimmed(titles.substr(0, split))};
-  std::erase(first, '"');
-  const auto in_second = [&](const char* word) { return titles.find(word, split) != npos; };
-  const auto starts_first = [&](const char* word) {
+  const std::string_view first = trimmed(std::string_view{titles}.substr(0, split));
+  const std::string_view second = trimmed(std::string_view{titles}.substr(split + 1));
+  const auto is_first = [&](const char* word) {
     return first == word || first == std::string{word} + " name";
   };
-  return std::ranges::any_of(
-             std::array{"temp", "celsius", "degree", "value", "reading", "measure", "°"}, in_second)
-         || std::ranges::any_of(std::array{"station", "name", "city", "location", "place", "site"},
-                                starts_first);
+  const auto starts_second = [&](const char* word) { return second.starts_with(word); };
+  const auto in_second = [&](const char* word) { return second.find(word) != npos; };
+  using std::ranges::any_of;
+  return second.starts_with("temp")
+         || (second.find_first_of(digits) == npos
+             && (any_of(std::array{"station", "name", "city", "location", "place", "site"},
+                        is_first)
+                 || any_of(std::array{"degree", "value", "reading", "measure"}, starts_second)
+                 || any_of(std::array{"temp", "celsius", "°"}, in_second)));
 }
 
 std::optional<reading> read_row(const std::string_view row, char separator) {
