@@ -150,7 +150,7 @@ TEST_CASE("a sink as a subscriber gives its result, and cancels once when it has
   upstream.subscribe(input);
   actors.settle();
   input->on_next(7);
-  CHECK(std::move(outcome).get() == ints{7});
+  CHECK(result_of(outcome) == ints{7});
   CHECK(upstream.asked->cancels == 1);
 }
 
@@ -163,12 +163,12 @@ TEST_CASE("a publisher that breaks the rules fails the stream") {
     for (int each = 0; each <= upstream->asked->requested; ++each) {
       upstream->to->on_next(each);
     }
-    CHECK_THROWS_WITH(std::move(outcome).get(), ContainsSubstring("more elements than"));
+    CHECK_THROWS_WITH(result_of(outcome), ContainsSubstring("more elements than"));
     CHECK(upstream->asked->cancels == 1);
   }
   SECTION("by dropping its subscriber") {
     upstream->to = nullptr;
-    CHECK_THROWS_WITH(std::move(outcome).get(), ContainsSubstring("was dropped"));
+    CHECK_THROWS_WITH(result_of(outcome), ContainsSubstring("was dropped"));
   }
 }
 

@@ -43,6 +43,11 @@ sink<int, ints> collect_first(std::size_t count);
 /// Fills `seen` as it goes, which can be looked at after a failure.
 sink<int, ints> record(ints& seen);
 
+template <class T>
+T result_of(future<T>& awaited) {
+  return std::move(awaited).get();
+}
+
 struct runner {
   using protocol = weir::protocol<>;
 

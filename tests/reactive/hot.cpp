@@ -49,7 +49,7 @@ TEST_CASE("a submit that is given up is not sent, and a subscriber that leaves m
   static_cast<void>(feed.submit(1));
   auto last = feed.submit(2);
   slow->hold->cancel();
-  std::move(last).get();
+  result_of(last);
   actors.settle();
   CHECK(quick->elements == ints{0, 2});
   CHECK(feed.subscribers() == 1);
@@ -119,9 +119,9 @@ TEST_CASE("threads that submit at once lose nothing, and all subscribers see one
     }
   }
   feed.close();
-  const ints seen = std::move(one).get();
+  const ints seen = result_of(one);
   CHECK(sorted(seen) == ints_from(0, 4000));
-  CHECK(std::move(other).get() == seen);
+  CHECK(result_of(other) == seen);
 }
 
 /// Reads a new hub while `in` feeds it.
@@ -156,12 +156,12 @@ TEST_CASE("a broadcast hub waits for its subscribers, who come and go") {
   actors.settle();
   CHECK(pulled == 0);
   CHECK(actors.run(hub.source() | collect_first(3)) == ints{0, 1, 2});
-  CHECK(std::move(first).get() == ints_from(0, 10));
+  CHECK(result_of(first) == ints_from(0, 10));
   actors.settle();
   const int paused_at = pulled;
   CHECK(paused_at <= 20);
   CHECK(actors.run(hub.source() | collect()).size() >= static_cast<std::size_t>(100 - paused_at));
-  std::move(feeding).get();
+  result_of(feeding);
   CHECK_THROWS_WITH(actors.run(endless() | hub.sink()), ContainsSubstring("takes one stream"));
 }
 
@@ -174,7 +174,7 @@ TEST_CASE("a merge hub goes on after one producer fails, and ends after it is cl
   actors.settle();
   hub.close();
   CHECK_THROWS_WITH(actors.run(endless() | hub.sink()), ContainsSubstring("closed"));
-  CHECK(std::move(merged).get() == ints_from(0, 5));
+  CHECK(result_of(merged) == ints_from(0, 5));
   CHECK(late.ready());
 }
 
@@ -204,9 +204,9 @@ TEST_CASE("hubs joined across threads lose nothing") {
   }
   actors.run(when_all(std::move(producers)));
   in.close();
-  const ints seen = std::move(one).get();
+  const ints seen = result_of(one);
   CHECK(sorted(seen) == ints_from(0, 40'000));
-  CHECK(std::move(other).get() == seen);
+  CHECK(result_of(other) == seen);
 }
 
 } // namespace

@@ -151,13 +151,10 @@ private:
 
   /// Returns how many had no room for it.
   std::size_t deliver(T&& element) {
-    std::size_t dropped = 0;
+    const std::size_t dropped = full_;
     for (seat& each : seats_) {
-      if (is_full(each)) {
-        ++dropped;
-      } else {
-        const bool last_use = options_.replay == 0 && &each == &seats_.back();
-        each.queue.push(last_use ? T(std::move(element)) : T(element));
+      if (!is_full(each)) {
+        each.queue.push(T(element));
         full_ += is_full(each);
         std::exchange(each.reader, {}).wake();
       }
