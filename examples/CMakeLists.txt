@@ -1,4 +1,4 @@
-foreach(folder IN ITEMS actors supervision streams reactive upload remote weather)
+foreach(folder IN ITEMS actors supervision streams reactive upload remote node_client weather)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})
   endif()
