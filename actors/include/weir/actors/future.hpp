@@ -165,6 +165,7 @@ void fulfil(promise<T>& outcome, Body&& body) noexcept {
 /// Completes `outcome` with what `awaited` gives or throws.
 template <class T, awaitable Awaitable>
 task<> fulfil_later(promise<T> outcome, Awaitable awaited) {
+  std::optional<error> failure;
   try {
     // The temporary is gone, with all that it holds, before the waiter hears.
     if constexpr (std::is_void_v<T>) {
@@ -175,7 +176,11 @@ task<> fulfil_later(promise<T> outcome, Awaitable awaited) {
       outcome.set(std::move(value));
     }
   } catch (...) {
-    outcome.fail(error::from(std::current_exception()));
+    failure = error::from(std::current_exception());
+  }
+  // Only now has this thread let go of the exception, by a count that ThreadSanitizer cannot see.
+  if (failure) {
+    outcome.fail(std::move(*failure));
   }
 }
 
