@@ -9,6 +9,7 @@
 #include <weir/streams/steps.hpp>
 
 #include <numeric>
+#include <thread>
 
 namespace io_test {
 namespace {

@@ -76,7 +76,8 @@ TEST_CASE("a peer that has closed its side still receives all that is sent") {
     counted.set((co_await joined(peer.incoming())).size());
   });
   CHECK(net.system.run(joined(net.exchange(pattern(12 * mib)))) == "bye");
-  CHECK(std::move(count).get() == 12 * mib);
+  const std::size_t received = std::move(count).get();
+  CHECK(received == 12 * mib);
 }
 
 TEST_CASE("a port in use is a clear error, and is free once its listener has gone") {
@@ -158,7 +159,8 @@ TEST_CASE("connections over the limit wait their turn") {
       2);
   std::vector<task<std::string>> clients(20);
   std::ranges::generate(clients, [&] { return joined(net.exchange(pieces({"x"}))); });
-  CHECK(net.system.run(weir::when_all(std::move(clients))) == strings(20, "x"));
+  const strings answers = net.system.run(weir::when_all(std::move(clients)));
+  CHECK(answers == strings(20, "x"));
   CHECK(!crowded);
 }
 

@@ -141,6 +141,9 @@ TEST_CASE("a full disk or a reset fails one upload, and the others carry on") {
 TEST_CASE("a server that is out of descriptors waits for one, and then carries on") {
   upload_server server;
   server.check_upload(server.connect(), 10);
+  // UBSan needs a descriptor the first time it checks a type, so the server logs an error before.
+  server.connect().reset();
+  server.await_log("Connection reset by peer");
   const rlim_t before = server.limit(RLIMIT_NOFILE, 3);
   const auto client = server.connect();
   server.await_log("are waiting: Too many open files");
