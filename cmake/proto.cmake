@@ -1,13 +1,15 @@
 # Runs protoc and compiles nothing, which is all that clang-tidy and editors need.
 add_custom_target(weir_generated)
 
-# weir_add_proto(TARGET PROTOS file... [IMPORT_DIR dir] [GRPC])
+# weir_add_proto(TARGET PROTOS file... [IMPORT_DIR dir] [ALSO_IMPORT dir...] [GRPC])
 #
 # A static library of the code generated from PROTOS, with service stubs if GRPC is given. Paths
 # are relative to the current source directory, which is also the default IMPORT_DIR. The header
-# of IMPORT_DIR/a/b.proto is <a/b.pb.h>, and that of its services <a/b.grpc.pb.h>.
+# of IMPORT_DIR/a/b.proto is <a/b.pb.h>, and that of its services <a/b.grpc.pb.h>. ALSO_IMPORT
+# has the absolute folders of other files that they import, such as weir/v1/refs.proto.
 function(weir_add_proto target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "GRPC" "IMPORT_DIR" "PROTOS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "GRPC" "IMPORT_DIR" "PROTOS;ALSO_IMPORT")
+  list(TRANSFORM arg_ALSO_IMPORT PREPEND --proto_path=)
   get_filename_component(import_dir "${arg_IMPORT_DIR}" ABSOLUTE)
   set(out_dir "${CMAKE_CURRENT_BINARY_DIR}/${target}_generated")
   file(MAKE_DIRECTORY "${out_dir}")
@@ -37,7 +39,7 @@ function(weir_add_proto target)
 
   # One command for all the files, because they may import each other.
   add_custom_command(OUTPUT ${generated}
-    COMMAND protobuf::protoc "--proto_path=${import_dir}" ${generators} ${protos}
+    COMMAND protobuf::protoc "--proto_path=${import_dir}" ${arg_ALSO_IMPORT} ${generators} ${protos}
     DEPENDS ${protos} protobuf::protoc
     COMMENT "Generating Protobuf code for ${target}"
     VERBATIM)

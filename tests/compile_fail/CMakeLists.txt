@@ -5,7 +5,7 @@ if(WEIR_SANITIZE)
 endif()
 
 file(GLOB includes "${PROJECT_SOURCE_DIR}/*/include")
-list(APPEND includes "${PROJECT_BINARY_DIR}/proto")
+list(APPEND includes "${PROJECT_BINARY_DIR}/proto/weir_proto_generated")
 
 function(add_compile_fail_test name compiler source)
   add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}"

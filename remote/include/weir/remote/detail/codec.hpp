@@ -51,12 +51,22 @@ proto* as_proto([[maybe_unused]] T& value) noexcept {
   }
 }
 
+// Any other type is left to `wire_name`, so that it gives only one error.
+template <class Message>
+owned<letter> empty_letter() {
+  if constexpr (wire_message<Message>) {
+    return owned<letter>{new letter_of<Message>{std::in_place}};
+  } else {
+    return nullptr;
+  }
+}
+
 template <class Signature, class Message = message_of<Signature>, class Reply = reply_of<Signature>>
 inline constexpr signature_codec codec_for{
     .kind = &letter_of<Message>::kind,
     .message_name = &wire_name<Message>,
     .reply_name = &wire_name<Reply>,
-    .make_letter = [] { return owned<letter>{new letter_of<Message>{std::in_place}}; },
+    .make_letter = &empty_letter<Message>,
     .message_in =
         [](letter& sealed) { return as_proto(static_cast<letter_of<Message>&>(sealed).message); },
     .make_reply = []() -> future_state* { return new state_of<Reply>; },
