@@ -83,7 +83,8 @@ TEST_CASE("ask keeps the rules, and fails the stream when its actor has stopped"
 
 TEST_CASE("a hop keeps the rules") {
   check_rules<token>(weir::hop(), {one_to_ten});
-  check_rules(weir::hop() | weir::hop(), {.expected = from_to(1, 20), .input = from_to(1, 20)});
+  const auto hop = weir::hop();
+  check_rules(hop | weir::hop(), {.expected = from_to(1, 20), .input = from_to(1, 20)});
 }
 
 TEST_CASE("each kind of flat-map keeps the rules") {

@@ -90,7 +90,7 @@ TEST_CASE("asking for the maximum twice neither overflows nor takes the memory f
 
 TEST_CASE("a stream cancelled with elements in its queues destroys each exactly once") {
   explore(30, [](world& actors) {
-    const auto shared = std::make_shared<int>();
+    auto shared = std::make_shared<int>();
     long most = 0;
     actors.run(weir::generate([&] { return shared; }) | weir::hop() | weir::buffer({.elements = 9})
                | weir::chunk(4) | weir::hop() | weir::expand() | weir::delay(1ms, {.elements = 5})
@@ -118,6 +118,7 @@ TEST_CASE("an endless stream starves no actor, and can be cancelled") {
   for (const auto& numbers : endless) {
     std::atomic<unsigned> cancelled = 0;
     std::vector<weir::ref<runner::protocol>> runners;
+    runners.reserve(workers + 1);
     for (unsigned each = 0; each < workers + 1; ++each) {
       runners.push_back(actors.spawn<runner>(
           numbers | weir::on_terminate([&](const auto& end) { cancelled += end.cancelled; })));
@@ -128,7 +129,8 @@ TEST_CASE("an endless stream starves no actor, and can be cancelled") {
       answers.push_back(each.ask(1, 60s));
     }
     for (auto& each : answers) {
-      CHECK(std::move(each).get() == 1);
+      const int answer = std::move(each).get();
+      CHECK(answer == 1);
     }
     CHECK(bystander.ask(2, 60s).get() == 2);
     for (const auto& each : runners) {

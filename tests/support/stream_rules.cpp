@@ -100,7 +100,10 @@ private:
       if (rules_.lossy || !rules_.ordered) {
         next = std::find(next, whole.end(), each);
       }
-      return next != whole.end() && *next++ == each;
+      if (next == whole.end()) {
+        return false;
+      }
+      return *next++ == each;
     });
   }
 

@@ -50,7 +50,8 @@ public:
   void drain(std::size_t demand, Emit&& emit) {
     auto each = elements_.begin() + static_cast<std::ptrdiff_t>(next_);
     const auto end = each + static_cast<std::ptrdiff_t>(std::min(demand, size()));
-    while (each != end && emit(static_cast<T&&>(*each++)) && !slice_over()) {
+    for (bool more = true; more && each != end; ++each) {
+      more = emit(static_cast<T&&>(*each)) && !slice_over();
     }
     next_ = static_cast<std::size_t>(each - elements_.begin());
     if (empty()) {
