@@ -9,7 +9,7 @@ namespace bench {
 /// The system that the others are peers of. Each system is the program bench-NAME.
 inline constexpr std::string_view subject = "weir";
 
-enum class unit { ops_per_second, bytes };
+enum class unit { ops_per_second, bytes, microseconds };
 
 struct peer {
   std::string_view name;
@@ -38,7 +38,22 @@ inline const std::vector<workload_spec> all_workloads{
     {"idle", 500'000, {{"caf", 1.0 / 3}, {"erlang"}}, unit::bytes},
     {"fused", 20'000'000, {{"loop", 0.9}, {"rxjava"}}},
     {"async", 20'000'000, {{"rxjava", 10}, {"jdk"}}},
-    {"remote-stream", 10'000'000, {{"grpc-batched", 0.7}, {.name = "grpc", .size = 200'000}}},
+    {"flatmap", 20'000'000, {{"rxjava", 2}}},
+    {"merge", 20'000'000, {{"rxjava", 2}}},
+    {"zip", 20'000'000, {{"rxjava", 2}}},
+    {"group-by", 20'000'000, {{"rxjava", 2}}},
+    {"map-async", 5'000'000, {{"rxjava", 2}}},
+    {"short-stream", 2'000'000, {{"rxjava", 2}}},
+    {"fused-erased", 20'000'000, {{"rxjava", 2}, {"loop"}}},
+    {"fused-strings", 10'000'000, {{"loop", 0.9}, {"rxjava"}}},
+    {"remote-stream", 10'000'000, {{"grpc-batched", 0.7}, {.name = "grpc", .size = 200'000}, {"weir-tls"}}},
+    {"remote-tell", 5'000'000, {{"erlang", 15, 1'000'000}, {"weir-tls"}}},
+    {"remote-ask", 20'000, {{"erlang", 1}, {"grpc"}, {"weir-tls"}}},
+    {"remote-ask-256", 2'000'000, {{"erlang", 5, 400'000}, {"weir-tls"}}},
+    {"remote-64k", 20'000, {{"grpc"}, {"weir-tls"}}},
+    {"remote-1000", 10'000'000, {{"weir-tls"}}},
+    {"remote-p50", 500, {{"erlang"}, {"weir-tls"}}, unit::microseconds},
+    {"remote-p99", 500, {{"erlang"}, {"weir-tls"}}, unit::microseconds},
 };
 
 } // namespace bench

@@ -77,6 +77,9 @@ std::uint64_t sum_mixed(std::uint64_t n);
 /// The same, over only the results that `keep` passes.
 std::uint64_t sum_mixed_and_kept(std::uint64_t n);
 
+/// The length of the station's name in a large reading.
+inline constexpr std::size_t large_bytes = 65536;
+
 /// Makes `reading` the one with this sequence number. A template, to keep Protobuf out of the rest.
 template <class Reading>
 void fill(Reading& reading, std::uint64_t sequence) {

@@ -40,5 +40,23 @@ double idle(number size);
 
 double fused(number size);
 double async(number size);
+double flatmap(number size);
+double merge(number size);
+double zip(number size);
+double group_by(number size);
+double map_async(number size);
+double short_stream(number size);
+double fused_erased(number size);
+double fused_strings(number size);
+
+void serve(number size);
+double remote_stream(number size);
+double remote_tell(number size);
+double remote_ask(number size);
+double remote_ask_256(number size);
+double remote_64k(number size);
+double remote_1000(number size);
+double remote_p50(number size);
+double remote_p99(number size);
 
 } // namespace bench
