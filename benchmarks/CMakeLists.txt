@@ -42,10 +42,8 @@ add_java_peer(jdk JdkPeer "default-jdk-headless" "")
 add_java_peer(rxjava RxJavaPeer
   "default-jdk-headless, librx-java and libreactive-streams-java" "rxjava reactive-streams")
 
-add_custom_target(weir_benchmarks)
-add_dependencies(weir_benchmarks bench bench-loop bench-caf bench-grpc bench-grpc-batched)
+add_subdirectory(weir)
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/weir/CMakeLists.txt")
-  add_subdirectory(weir)
-  add_dependencies(weir_benchmarks bench-weir)
-endif()
+add_custom_target(weir_benchmarks)
+add_dependencies(weir_benchmarks
+  bench bench-caf bench-grpc bench-grpc-batched bench-loop bench-weir)

@@ -32,3 +32,13 @@ function(weir_add_tests name)
   # Only there to end a hang: a sanitized run on a busy machine must still fit.
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endfunction()
+
+# weir_add_program_test(NAME PROGRAM ARGUMENT OUTPUT)
+#
+# Runs a program. OUTPUT is a regular expression for all that it prints, and then "status N".
+function(weir_add_program_test name program argument output)
+  add_dependencies(weir_tests ${program})
+  add_test(NAME ${name}
+    COMMAND sh -c "\"$0\" ${argument} 2>&1; echo \"status $?\"" $<TARGET_FILE:${program}>)
+  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "^${output}\n$" TIMEOUT 120)
+endfunction()

@@ -1,4 +1,3 @@
-include("${PROJECT_SOURCE_DIR}/cmake/tests.cmake")
 include(support/stream_rules.cmake)
 
 add_library(weir_test_programs STATIC support/program.cpp)
@@ -6,11 +5,13 @@ target_compile_features(weir_test_programs PUBLIC cxx_std_20)
 target_compile_options(weir_test_programs PRIVATE -O0)
 weir_enable_warnings(weir_test_programs)
 
-foreach(suite IN ITEMS actors supervision streams reactive tck io remote fuzz network testkit weather compile_fail)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${suite}/CMakeLists.txt")
-    add_subdirectory(${suite})
-  endif()
+foreach(suite IN ITEMS
+    actors supervision streams reactive tck io remote fuzz network testkit weather compile_fail)
+  add_subdirectory(${suite})
 endforeach()
+
+add_test(NAME the_manual_shows_compiled_code COMMAND "${CMAKE_COMMAND}"
+  "-DROOT=${PROJECT_SOURCE_DIR}" -P "${PROJECT_SOURCE_DIR}/cmake/check_snippets.cmake")
 
 function(add_compiler_test name chosen)
   add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}"

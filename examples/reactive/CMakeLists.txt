@@ -1,2 +1,2 @@
-# tests/reactive runs this, and checks what it prints.
-weir_add_program(example-ticker SOURCES ticker.cpp LINK weir::streams)
+add_example(ticker LINK weir::streams
+  PRINTS "the first 15 of 20 prices add up to 120, and the latest is 20\n")

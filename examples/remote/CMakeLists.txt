@@ -1,2 +1,2 @@
 weir_add_proto(stock_proto PROTOS stock.proto)
-weir_add_program(example-two-nodes SOURCES two_nodes.cpp LINK stock_proto weir::remote)
+add_example(two_nodes LINK stock_proto weir::remote PRINTS "16\n")

@@ -1,4 +1,2 @@
-# tests/streams runs each of these, and checks what it prints.
-foreach(example IN ITEMS gauges words)
-  weir_add_program(example-${example} SOURCES ${example}.cpp LINK weir::streams)
-endforeach()
+add_example(gauges LINK weir::streams PRINTS "skipped: gauge 3 is silent\nhighest level: 107\n")
+add_example(words LINK weir::streams PRINTS "5 different words, 23 letters\nthe\nriver\n")

@@ -1,3 +1,4 @@
-foreach(example IN ITEMS tree pool process)
-  weir_add_program(example-supervision-${example} SOURCES ${example}.cpp LINK weir::supervision)
-endforeach()
+set(log "([^\n]*\\[weir\\][^\n]*\n)*")
+add_example(pool LINK weir::supervision PRINTS "12\n")
+add_example(process LINK weir::supervision PRINTS "${log}the worker says: ready\n${log}the worker says: ready\n${log}")
+add_example(tree LINK weir::supervision PRINTS "${log}15\n${log}5\n${log}")
