@@ -67,7 +67,8 @@ Block block_maker::operator()(weir::text_block text) {
   for (std::size_t start = 0; separator_ == 0 && start < text.text.size();) {
     const std::string_view row =
         std::string_view{text.text}.substr(start, text.text.find('\n', start) - start);
-    if ((separator_ = separator_of(row)) != 0 && is_header(row, separator_)) {
+    separator_ = separator_of(row);
+    if (separator_ != 0 && is_header(row, separator_)) {
       text.text.erase(start, row.size());
     }
     start += row.size() + 1;

@@ -76,7 +76,8 @@ void check_listening(const node_options& options) {
       const asio::ip::tcp::acceptor probe{io, each.endpoint()};
       bound = true;
     } catch (const asio::system_error& refused) {
-      if ((failure = refused.code()) == asio::error::address_in_use) {
+      failure = refused.code();
+      if (failure == asio::error::address_in_use) {
         refuse(errc::io, failure.message());
       }
     }

@@ -80,7 +80,7 @@ listener_ptr serve_ask(node_core& node, const wire::incoming_call& incoming,
   when_done(expect_reply(*question, *codec, later(node.now(), incoming.timeout)),
             [call = incoming.call, codec,
              limit = node.options().max_message_bytes](future_state& outcome) {
-              const auto failure = outcome.failure ? *outcome.failure : guarded([&] {
+              const auto failure = outcome.failure ? outcome.failure : guarded([&] {
                 answer(*call, reply_from(outcome, *codec, limit));
               });
               if (failure) {

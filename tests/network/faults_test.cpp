@@ -25,7 +25,9 @@ void have_consume(near_node& near, const far_node& consumer, far_node& producer)
 // The cases run side by side, because each lasts as long as its timeout.
 TEST_CASE("a frozen peer is lost, whatever was going on, and dialling it times out") {
   const far_node idle;
-  const far_node flooded;
+  const far_node behind_proxy;
+  // The proxy has a small receive buffer, so once it is frozen the sender's socket backs up.
+  const far_node flooded{{}, {"--proxy", "0", behind_proxy.address}};
   const far_node producer;
   const far_node consumer;
   far_node abandoned{impatient_too()};
@@ -38,7 +40,7 @@ TEST_CASE("a frozen peer is lost, whatever was going on, and dialling it times o
   large.mutable_ballast()->resize(15 * mib);
   auto notice = watched.stopped();
   ask(watched);
-  ask(fed, large); // Widens gRPC's window, so that it is the socket that fills.
+  ask(fed, large); // Widens gRPC's window, which would otherwise hold the next one back.
   have_consume(near, consumer, abandoned);
 
   auto streaming = std::async([&] {
@@ -51,7 +53,8 @@ TEST_CASE("a frozen peer is lost, whatever was going on, and dialling it times o
   auto unanswered = fed.ask(large, weir::forever);
 
   check_fails(errc::unreachable, "no answer within 2s", [&] { newcomer.find(idle.address); });
-  CHECK(std::move(notice).get().cause().code() == errc::connection_lost);
+  const weir::exit_reason reason = std::move(notice).get();
+  CHECK(reason.cause().code() == errc::connection_lost);
   check_fails(errc::connection_lost, flooded.address, [&] { std::move(unanswered).get(); });
   check_fails(errc::connection_lost, "did not come back", [&] { streaming.get(); });
   abandoned.await("run freed");
@@ -79,7 +82,8 @@ TEST_CASE("a node that restarts on its address is not taken for the old one") {
   auto notice = watched.stopped();
 
   far.emplace(strings{"WEIR_NODE_LISTEN=" + address});
-  CHECK(std::move(notice).get().failed());
+  const weir::exit_reason reason = std::move(notice).get();
+  CHECK(reason.failed());
   CHECK_FALSE(watched.try_ask(Order{}, 1min).get());
   CHECK_FALSE(unused.try_ask(Order{}, 1min).get());
   CHECK(ask(watcher.find(address)).empty());

@@ -22,12 +22,14 @@ public:
     check(::connect(get(), reinterpret_cast<sockaddr*>(&to), sizeof to));
   }
 
-  /// Gives the address that it got.
+  /// Gives the address that it got. Its connections have small receive buffers.
   [[nodiscard]] std::string listen(const std::string& address) const {
     sockaddr_in at = where(address);
     socklen_t size = sizeof at;
     const int on = 1;
     check(::setsockopt(get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on));
+    const int buffer_bytes = 65536;
+    check(::setsockopt(get(), SOL_SOCKET, SO_RCVBUF, &buffer_bytes, sizeof buffer_bytes));
     check(::bind(get(), reinterpret_cast<sockaddr*>(&at), size));
     check(::listen(get(), SOMAXCONN));
     check(::getsockname(get(), reinterpret_cast<sockaddr*>(&at), &size));

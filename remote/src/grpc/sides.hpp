@@ -1,6 +1,6 @@
 #pragma once
 
-#include "grpc_call.hpp"
+#include "call_base.hpp"
 
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/server_context.h>
@@ -8,7 +8,7 @@
 // How the dialling and the answering side of a call differ.
 namespace weir::detail {
 
-class client_call final : public grpc_call {
+class client_call final : public call_base {
 public:
   /// `broken` is told if the connection fails.
   client_call(open_calls& owner, std::shared_ptr<grpc::Channel> channel, const char* method,
@@ -39,7 +39,7 @@ private:
   completion status_known_;
 };
 
-class server_call final : public grpc_call {
+class server_call final : public call_base {
 public:
   explicit server_call(open_calls& owner);
 

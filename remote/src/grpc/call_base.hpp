@@ -14,26 +14,26 @@ namespace weir::detail {
 /// A tag on the completion queue.
 using completion = std::function<void(bool ok)>;
 
-class grpc_call;
+class call_base;
 
 /// Keeps calls alive until they end, and lets a closing transport wait for them.
 class open_calls {
 public:
   /// Returns false, and does not add it, once `close` has begun, unless the call is under way.
-  bool add(std::shared_ptr<grpc_call> call, bool under_way);
-  void remove(grpc_call& call);
+  bool add(std::shared_ptr<call_base> call, bool under_way);
+  void remove(call_base& call);
   void close(time_point cancel_at);
 
 private:
   std::mutex mutex_;
   std::condition_variable emptied_;
-  std::unordered_map<grpc_call*, std::shared_ptr<grpc_call>> calls_;
+  std::unordered_map<call_base*, std::shared_ptr<call_base>> calls_;
   bool closed_ = false;
 };
 
 /// What both sides of a call share: one read and one write under way at a time, as gRPC requires.
 /// Completions run on the transport's thread.
-class grpc_call : public wire::call {
+class call_base : public wire::call {
 public:
   void start(std::shared_ptr<wire::call_listener> listener) final;
   void send(wire::frame bytes) final;
@@ -41,7 +41,7 @@ public:
   [[nodiscard]] std::size_t unsent_bytes() const final;
 
 protected:
-  explicit grpc_call(open_calls& owner) noexcept : owner_{owner} {}
+  explicit call_base(open_calls& owner) noexcept : owner_{owner} {}
 
   // These run under the lock.
   virtual void begin() = 0;

@@ -1,4 +1,4 @@
-#include "grpc_call.hpp"
+#include "call_base.hpp"
 
 #include "hand_over.hpp"
 
@@ -27,12 +27,12 @@ grpc::ByteBuffer lend(const wire::frame& bytes) {
 
 } // namespace
 
-bool open_calls::add(std::shared_ptr<grpc_call> call, bool under_way) {
+bool open_calls::add(std::shared_ptr<call_base> call, bool under_way) {
   const std::scoped_lock lock{mutex_};
   return (under_way || !closed_) && calls_.emplace(call.get(), call).second;
 }
 
-void open_calls::remove(grpc_call& call) {
+void open_calls::remove(call_base& call) {
   decltype(calls_)::node_type removed;
   const std::scoped_lock lock{mutex_};
   removed = calls_.extract(&call);
@@ -52,13 +52,13 @@ void open_calls::close(time_point cancel_at) {
   emptied_.wait(lock, none);
 }
 
-void grpc_call::start(std::shared_ptr<wire::call_listener> listener) {
+void call_base::start(std::shared_ptr<wire::call_listener> listener) {
   const std::scoped_lock lock{mutex_};
   listener_ = std::move(listener);
   begin();
 }
 
-void grpc_call::send(wire::frame bytes) {
+void call_base::send(wire::frame bytes) {
   const std::scoped_lock lock{mutex_};
   if (!finishing_) {
     unsent_bytes_ += bytes->size();
@@ -67,7 +67,7 @@ void grpc_call::send(wire::frame bytes) {
   }
 }
 
-void grpc_call::finish(result<void> outcome) {
+void call_base::finish(result<void> outcome) {
   const std::scoped_lock lock{mutex_};
   if (!finishing_) {
     finishing_ = std::move(outcome);
@@ -75,12 +75,12 @@ void grpc_call::finish(result<void> outcome) {
   }
 }
 
-std::size_t grpc_call::unsent_bytes() const {
+std::size_t call_base::unsent_bytes() const {
   const std::scoped_lock lock{mutex_};
   return unsent_bytes_;
 }
 
-void* grpc_call::expect(completion& slot, std::function<void(bool)> then) {
+void* call_base::expect(completion& slot, std::function<void(bool)> then) {
   ++operations_;
   slot = [this, then = std::move(then)](bool ok) {
     std::unique_lock lock{mutex_};
@@ -90,18 +90,18 @@ void* grpc_call::expect(completion& slot, std::function<void(bool)> then) {
   return handed_over(&slot);
 }
 
-void grpc_call::opened() {
+void call_base::opened() {
   can_write_ = true;
   write_next();
   read();
 }
 
-void grpc_call::read() {
+void call_base::read() {
   ++operations_;
   begin_read(incoming_, handed_over(&read_done_));
 }
 
-void grpc_call::write_next() {
+void call_base::write_next() {
   if (!can_write_ || writing_) {
     return;
   }
@@ -115,7 +115,7 @@ void grpc_call::write_next() {
   }
 }
 
-void grpc_call::on_read(bool ok) {
+void call_base::on_read(bool ok) {
   if (ok) {
     listener_->received(flatten(incoming_));
     incoming_.Clear();
@@ -127,7 +127,7 @@ void grpc_call::on_read(bool ok) {
   completed(lock);
 }
 
-void grpc_call::on_write(bool ok) {
+void call_base::on_write(bool ok) {
   std::unique_lock lock{mutex_};
   unsent_bytes_ -= unsent_.front()->size();
   unsent_.pop_front();
@@ -142,7 +142,7 @@ void grpc_call::on_write(bool ok) {
   completed(lock);
 }
 
-void grpc_call::completed(std::unique_lock<std::mutex>& lock) {
+void call_base::completed(std::unique_lock<std::mutex>& lock) {
   if (--operations_ > 0) {
     return;
   }
