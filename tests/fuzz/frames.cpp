@@ -65,7 +65,8 @@ std::vector<std::string> make_samples() {
       step(action::use_peer, 2),
       step(action::use_peer, 3),
       step(action::cut, 0),
-      step(action::wait, 40)};
+      step(action::wait, 40),
+      step(action::wait, 200)};
   for (const char* name : {"count", "scale", "sum"}) {
     samples.push_back(call(method::stream, opening(name) + credit));
     samples.push_back(call(method::stream, opening(name, "session: 'a'") + credit));

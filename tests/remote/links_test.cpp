@@ -42,7 +42,7 @@ TEST_CASE("nodes start in any order") {
     t.world.advance(8s);
     t.start_there();
     REQUIRE(recalled(t.find()).empty());
-    std::move(stream).get();
+    result_of(stream);
     REQUIRE(got == up_to(5));
     REQUIRE(t.world.dead_letters() == 0);
   });
@@ -74,7 +74,7 @@ TEST_CASE("two nodes that dial each other at once keep every message in order") 
         auto end = forth.stopped();
         back.tell(number(30));
         t.there.node.stop().get();
-        REQUIRE(std::move(end).get().cause().code() == errc::stopped);
+        REQUIRE(result_of(end).cause().code() == errc::stopped);
         REQUIRE(recalled(near) == up_to(31));
       },
       {}, 30);
@@ -100,7 +100,7 @@ TEST_CASE("a peer that is cut off is lost within five seconds, and its refs work
     t.net.partition(t.here, t.there);
     t.world.advance(5s);
     REQUIRE(end.ready());
-    REQUIRE(CODE_OF(std::move(unknown).get()) == errc::connection_lost);
+    REQUIRE(CODE_OF(result_of(unknown)) == errc::connection_lost);
     REQUIRE(CODE_OF(actor.ask(number(1), 1h).get()) == errc::unreachable);
     t.net.heal();
     REQUIRE(recalled(actor).empty());
@@ -114,7 +114,7 @@ TEST_CASE("a ref never reaches the successor of its node, however soon that star
     t.world.advance(100ms);
     t.net.crash(t.there);
     t.start_there();
-    REQUIRE(std::move(end).get().failed());
+    REQUIRE(result_of(end).failed());
     REQUIRE(CODE_OF(old.ask(number(1)).get()) == errc::stopped);
     REQUIRE(recalled(t.find()).empty());
   });
@@ -129,8 +129,8 @@ TEST_CASE("a node that is killed as its links come and go leaves no watcher wait
         t.net.break_link(t.here, t.there);
         auto second = actor.stopped();
         t.net.crash(t.here);
-        REQUIRE(std::move(first).get().failed());
-        REQUIRE(std::move(second).get().failed());
+        REQUIRE(result_of(first).failed());
+        REQUIRE(result_of(second).failed());
       },
       {}, 20);
 }
@@ -169,8 +169,8 @@ TEST_CASE("under breaks and partitions, streams are exact and messages at most o
             t.net.heal();
           }
         }
-        std::move(source).get();
-        std::move(flow).get();
+        result_of(source);
+        result_of(flow);
         REQUIRE(sourced == up_to(400));
         REQUIRE(flowed == up_to(400));
         t.world.advance(5s);
@@ -281,7 +281,7 @@ TEST_CASE("a remote actor ends at once when its node is killed") {
     t.net.crash(t.there);
     t.world.advance(100ms);
     REQUIRE(end.ready());
-    REQUIRE(std::move(end).get().cause().code() == errc::connection_lost);
+    REQUIRE(result_of(end).cause().code() == errc::connection_lost);
   });
 }
 

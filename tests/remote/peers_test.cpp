@@ -80,7 +80,7 @@ TEST_CASE("a server that sends too much, or what cannot be read, fails the strea
       start(peer.world.root(), gather(count_on(peer.node.peer(puppet::address), 5000), got));
   peer.settle();
   peer.lines.back()->say(frame);
-  REQUIRE(CODE_OF(std::move(stream).get()) == code);
+  REQUIRE(CODE_OF(result_of(stream)) == code);
   REQUIRE(got.empty());
 }
 

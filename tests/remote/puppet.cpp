@@ -86,8 +86,8 @@ void line::cancel() {
 }
 
 puppet::puppet(const weir::node_options& options)
-    : node{world.root(), options, std::make_unique<strings>(*this)}, desk{hire(world.root(), node)},
-      packed_desk{node.pack(desk)} {
+    : node{world.root(), options, std::make_unique<strings>(*this)},
+      desk{world.spawn<clerk>({.mailbox = {.capacity = 1}}, node)}, packed_desk{node.pack(desk)} {
   offer_all(node);
   node.expose("clerk", desk);
 }

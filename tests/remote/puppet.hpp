@@ -34,7 +34,7 @@ private:
 };
 
 /// A real node, with `offer_all` and a clerk exposed as "clerk", whose peer can say anything.
-/// An address that is not the peer's cannot be dialled.
+/// The clerk's mailbox is soon full. An address that is not the peer's cannot be dialled.
 class puppet {
 public:
   static constexpr std::uint64_t incarnation = 77;

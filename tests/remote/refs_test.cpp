@@ -53,7 +53,7 @@ TEST_CASE("send waits for room, and never overfills the mailbox") {
     t.world.advance(5s);
     REQUIRE(sent < flood);
     REQUIRE(t.desk.endpoint().backlog() <= 1024 + 1);
-    std::move(sending).get();
+    result_of(sending);
     REQUIRE(recalled(actor) == up_to(flood));
   });
 }
@@ -66,7 +66,8 @@ TEST_CASE("try_tell reports a full mailbox, and gives the message back") {
       ++taken;
     }
     Number refused = number(-1);
-    REQUIRE_FALSE(actor.try_tell(std::move(refused)));
+    const bool fitted = actor.try_tell(std::move(refused));
+    REQUIRE_FALSE(fitted);
     REQUIRE(refused.value() == -1); // NOLINT(bugprone-use-after-move)
     REQUIRE(recalled(actor) == up_to(taken));
   });
@@ -94,9 +95,9 @@ TEST_CASE("a crash reaches the asker and the watchers, and the backlog is never 
     auto end = actor.stopped();
     auto doomed = actor.ask(job(1s, true));
     auto behind = actor.ask(Recall{});
-    REQUIRE(CODE_OF(std::move(doomed).get()) == errc::crashed);
-    REQUIRE(CODE_OF(std::move(behind).get()) == errc::stopped);
-    REQUIRE_THAT(std::move(end).get().cause().what(), ContainsSubstring("the job failed"));
+    REQUIRE(CODE_OF(result_of(doomed)) == errc::crashed);
+    REQUIRE(CODE_OF(result_of(behind)) == errc::stopped);
+    REQUIRE_THAT(result_of(end).cause().what(), ContainsSubstring("the job failed"));
   });
 }
 
@@ -107,7 +108,7 @@ TEST_CASE("a stop passes the backlog, interrupts a handler, and keeps its reason
     t.world.advance(1s);
     actor.stop(weir::error{errc::io, "the disk is full"});
     REQUIRE(actor.stopped().get().cause().code() == errc::io);
-    REQUIRE(CODE_OF(std::move(busy).get()) == errc::interrupted);
+    REQUIRE(CODE_OF(result_of(busy)) == errc::interrupted);
     t.world.advance(1s);
     REQUIRE(t.world.dead_letters() == flood);
   });
@@ -119,7 +120,7 @@ TEST_CASE("a drain waits behind every earlier message") {
     tell_up_to(actor, flood);
     auto last = actor.ask(Recall{});
     actor.drain();
-    REQUIRE(std::move(last).get().values_size() == flood);
+    REQUIRE(result_of(last).values_size() == flood);
     REQUIRE(actor.stopped().get().normal());
   });
 }

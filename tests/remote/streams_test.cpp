@@ -109,7 +109,7 @@ TEST_CASE("when either node of a stream is killed, the other fails in time and f
     REQUIRE(stream.ready());
     REQUIRE(watched->running == 0);
     if (!consumer_dies) {
-      REQUIRE(CODE_OF(std::move(stream).get()) == errc::connection_lost);
+      REQUIRE(CODE_OF(result_of(stream)) == errc::connection_lost);
     }
   });
 }
@@ -123,7 +123,7 @@ TEST_CASE("a partition that outlasts the grace period fails both ends") {
     t.net.partition(t.here, t.there);
     t.world.advance(10s);
     REQUIRE(stream.ready());
-    REQUIRE(CODE_OF(std::move(stream).get()) == errc::connection_lost);
+    REQUIRE(CODE_OF(result_of(stream)) == errc::connection_lost);
     REQUIRE(watched->running == 0);
   });
 }
@@ -141,9 +141,9 @@ TEST_CASE("a seekable source goes on across a restart, and any other fails") {
     t.world.advance(1s);
     REQUIRE(sought.size() < 500);
     t.start_there().node.offer("endless", counting(0, 1));
-    std::move(seekable).get();
+    result_of(seekable);
     REQUIRE(sought == up_to(500));
-    REQUIRE(CODE_OF(std::move(plain).get()) == (crashes ? errc::interrupted : errc::stopped));
+    REQUIRE(CODE_OF(result_of(plain)) == (crashes ? errc::interrupted : errc::stopped));
   });
 }
 
@@ -160,7 +160,7 @@ TEST_CASE("thousands of tiny streams that end just before their node stops all c
         REQUIRE(got.empty());
         t.there.node.stop().get();
         for (auto& each : streams) {
-          std::move(each).get();
+          result_of(each);
         }
         REQUIRE(got.size() == 1000);
       },
@@ -174,7 +174,7 @@ TEST_CASE("a peer at its limit of streams is refused at once, until one ends") {
         auto slow = start(t.here.ctx, gather(count_on(t.far, 100), got, 1s));
         t.world.advance(100ms);
         REQUIRE(CODE_OF(t.all_of(count_on(t.far, 1))) == errc::limit_exceeded);
-        std::move(slow).get();
+        result_of(slow);
         REQUIRE(t.all_of(count_on(t.far, 1)) == up_to(1));
       },
       {.max_streams_per_peer = 1});

@@ -57,7 +57,12 @@ inline void on_two_nodes(const std::function<void(trial&)>& test,
 inline weir::error failure_of(const std::function<void()>& action) {
   const auto failure = weir::detail::guarded(action);
   REQUIRE(failure);
-  return failure.value(); // NOLINT(bugprone-unchecked-optional-access)
+  return failure.value();
+}
+
+template <class Future>
+auto result_of(Future& awaited) {
+  return std::move(awaited).get();
 }
 
 inline values recalled(const clerk_ref& actor) {
@@ -84,5 +89,4 @@ inline void tell_up_to(const clerk_ref& actor, std::int64_t count) {
 
 } // namespace cast
 
-// NOLINTNEXTLINE(cppcoreguidelines-macro-usage)
 #define CODE_OF(...) cast::failure_of([&] { static_cast<void>(__VA_ARGS__); }).code()

@@ -15,7 +15,8 @@ bool remote_target::with_channel(Use use) {
       if (!channel_) {
         channel_ = out.bind(packed_, fate_);
       }
-      if ((used = !channel_->released)) {
+      used = !channel_->released;
+      if (used) {
         use(out, *channel_);
       }
     };

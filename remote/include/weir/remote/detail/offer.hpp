@@ -68,7 +68,7 @@ struct served<applied_to<In, Operation>> {
     } else if constexpr (std::is_void_v<out>) {
       co_await std::move(rest);
     } else {
-      const out outcome = co_await std::move(rest);
+      out outcome = co_await std::move(rest);
       co_await (range(0, 1) | map([&outcome](int) { return outcome; }) | elements_to(session));
     }
   }
