@@ -121,3 +121,9 @@ TEST_CASE("the environment overrides the file, and its mistakes are errors too")
 
 } // namespace
 } // namespace network_test
+
+// c-ares 1.18, which is gRPC's resolver, leaks a few bytes each time that it looks up "localhost".
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" const char* __lsan_default_suppressions() {
+  return "leak:libcares.so";
+}
