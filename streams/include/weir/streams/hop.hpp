@@ -6,6 +6,9 @@
 namespace weir {
 namespace detail {
 
+/// Runs `work`, which must not throw, in an actor of its own that ends with it.
+any_ref spawn_task(context& parent, task<> work);
+
 /// Lets another core run the actor that this one has just woken.
 void share_work() noexcept;
 
