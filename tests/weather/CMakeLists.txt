@@ -7,6 +7,9 @@ weir_add_tests(weather
   LINK weather_rows weir_test_programs
   DEPENDS weather)
 target_compile_definitions(test-weather PRIVATE "WEIR_WEATHER=\"$<TARGET_FILE:weather>\"")
+# ThreadSanitizer would have each of a hundred processes wait a second as it exits.
+set_tests_properties(weather PROPERTIES
+  ENVIRONMENT_MODIFICATION "TSAN_OPTIONS=string_append::atexit_sleep_ms=0")
 
 if(TARGET weir)
   add_dependencies(weir_tests weir)
