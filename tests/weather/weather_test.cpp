@@ -51,17 +51,18 @@ const std::string& many_rows() {
   return rows;
 }
 
-/// Whether the threads of `parent` have started `count` processes in all.
-bool has_children(pid_t parent, std::size_t count) {
+/// A sanitizer may start a child of its own, which is not counted.
+std::size_t workers_of(pid_t parent) {
   std::size_t found = 0;
   for (const auto& thread :
        std::filesystem::directory_iterator{"/proc/" + std::to_string(parent) + "/task"}) {
     std::ifstream children{thread.path() / "children"};
     for (pid_t child = 0; children >> child;) {
-      ++found;
+      const std::string file = "/proc/" + std::to_string(child) + "/exe";
+      found += std::filesystem::equivalent(file, WEIR_WEATHER) ? 1U : 0U;
     }
   }
-  return found == count;
+  return found;
 }
 
 TEST_CASE("weather prints each station's figures, sorted, with halves rounded up and no -0.0") {
@@ -149,7 +150,7 @@ TEST_CASE("Ctrl-C or SIGKILL of weather leaves no process, whether rows are comi
   const bool silent = GENERATE(true, false);
   program weather{{WEIR_WEATHER, "-"}};
   weather.feed(silent ? std::string(mib, '\n') : many_rows());
-  REQUIRE(has_children(weather.id(), 2));
+  REQUIRE(workers_of(weather.id()) == 2);
   ::kill(signal == SIGINT ? -weather.id() : weather.id(), signal);
   weather.feed(silent ? "" : many_rows());
   CHECK(weather.wait() == 128 + signal);
