@@ -31,7 +31,7 @@ add_custom_command(OUTPUT "${classes}/Bridge.class"
 add_custom_target(tck_classes DEPENDS "${classes}/Bridge.class")
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-weir_add_program(tck SOURCES ${sources} LINK weir::streams "${jdk}/lib/server/libjvm.so")
+weir_add_program(tck SOURCES ${sources} LINK weir::remote "${jdk}/lib/server/libjvm.so")
 set_target_properties(tck PROPERTIES EXCLUDE_FROM_ALL ON)
 target_include_directories(tck SYSTEM PRIVATE "${jdk}/include" "${jdk}/include/linux")
 target_compile_definitions(tck PRIVATE "WEIR_TCK_CLASS_PATH=\"${class_path}\"")

@@ -138,8 +138,8 @@ int main(int argc, char** argv) {
   weir::system actors{{.workers = 8}};
   root = &actors.root();
   subjects = cold_subjects();
-  for (subject& each : hot_subjects()) {
-    subjects.push_back(std::move(each));
+  for (const auto& family : {hot_subjects(), remote_subjects(actors.root())}) {
+    subjects.insert(subjects.end(), family.begin(), family.end());
   }
   int status = 2;
   if (const auto thrown = weir::detail::guarded([&] { status = verify(names); })) {

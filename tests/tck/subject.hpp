@@ -49,4 +49,7 @@ subject as_sink(std::string name, Sink tested) {
 std::vector<subject> cold_subjects();
 std::vector<subject> hot_subjects();
 
+/// Between two nodes on loopback.
+std::vector<subject> remote_subjects(context& owner);
+
 } // namespace weir::tck
