@@ -45,7 +45,7 @@ outcome<std::string> model_lines(std::string text, std::size_t limit) {
 }
 
 TEST_CASE("chunks gives a file's bytes in pieces no larger than asked, afresh for each run") {
-  const temporary_folder folder;
+  const scratch_folder folder;
   weir::test::world world;
   const auto source = weir::chunks(folder.file("a", "0123456789"), 4);
   CHECK(run_out(world, source).elements == strings{"0123", "4567", "89"});
@@ -57,7 +57,7 @@ TEST_CASE("chunks gives a file's bytes in pieces no larger than asked, afresh fo
 }
 
 TEST_CASE("a missing file or a directory fails with its name and the reason") {
-  const temporary_folder folder;
+  const scratch_folder folder;
   weir::test::world world;
   const std::string name = folder.path();
   const auto missing = run_out(world, weir::lines(name + "/no"));
@@ -67,12 +67,12 @@ TEST_CASE("a missing file or a directory fails with its name and the reason") {
 }
 
 TEST_CASE("silent pipes hold no thread, and can be cancelled") {
-  const temporary_folder folder;
+  const scratch_folder folder;
   weir::system system{{.workers = 1, .blocking_threads = 1}};
   const piped_input input;
   const auto winner = system.run(
-      weir::when_any(joined(weir::lines("-")), joined(weir::lines(folder.fifo("silent"))),
-                     pieces({"x"}) | weir::to_file(folder.fifo("unread")),
+      weir::when_any(joined(weir::lines("-")), joined(weir::lines(make_fifo(folder / "silent"))),
+                     pieces({"x"}) | weir::to_file(make_fifo(folder / "unread")),
                      joined(weir::chunks(folder.file("plain", "0123456789"), 1))));
   CHECK(std::get<3>(winner) == "0123456789");
   CHECK((::fcntl(STDIN_FILENO, F_GETFL) & O_NONBLOCK) == 0);
@@ -97,7 +97,7 @@ TEST_CASE("a line from standard input arrives without waiting for the next") {
 }
 
 TEST_CASE("every kind of line end, a byte-order mark and a last line without an end are read") {
-  const temporary_folder folder;
+  const scratch_folder folder;
   weir::test::world world;
   const auto read = [&](const std::string& text) {
     return run_out(world, weir::lines(folder.file("text", text), 3));
@@ -164,7 +164,7 @@ TEST_CASE("whole lines come before upstream's failure, and a half line never doe
 }
 
 TEST_CASE("to_file replaces, appends or refuses, and counts the bytes") {
-  const temporary_folder folder;
+  const scratch_folder folder;
   weir::test::world world;
   const auto file = folder.file("out", "what was there");
   CHECK(world.run(pieces({"ab", "", "c"}) | weir::to_file(file, {.sync = true})) == 3);
@@ -177,7 +177,7 @@ TEST_CASE("to_file replaces, appends or refuses, and counts the bytes") {
 }
 
 TEST_CASE("to_file writes all that came before upstream's failure") {
-  const temporary_folder folder;
+  const scratch_folder folder;
   weir::test::explore(20, [&](weir::test::world& world) {
     const auto file = folder.path() / "out";
     CHECK(failure_of(world, pieces_then_failure({"a", "b"}) | weir::to_file(file)).what()
@@ -187,7 +187,7 @@ TEST_CASE("to_file writes all that came before upstream's failure") {
 }
 
 TEST_CASE("a full disk or a missing folder fails the stream, and stops its source") {
-  const temporary_folder folder;
+  const scratch_folder folder;
   weir::test::world world;
   const auto full = failure_of(world, pattern(SIZE_MAX) | weir::to_file("/dev/full"));
   CHECK(full.code() == errc::io);
@@ -197,9 +197,9 @@ TEST_CASE("a full disk or a missing folder fails the stream, and stops its sourc
 }
 
 TEST_CASE("bytes cross a named pipe whole, and a reader that leaves is an error and no signal") {
-  const temporary_folder folder;
+  const scratch_folder folder;
   weir::system system{quiet};
-  const auto pipe = folder.fifo("pipe");
+  const auto pipe = make_fifo(folder / "pipe");
   const auto [count, digest] = system.run(
       weir::when_all(pattern(5 * mib) | weir::to_file(pipe), weir::chunks(pipe) | weir::sha256()));
   CHECK(count == 5 * mib);

@@ -31,20 +31,9 @@ struct failing_stage {
 
 } // namespace
 
-temporary_folder::temporary_folder() {
-  std::string name = fs::temp_directory_path() / "weir-io-XXXXXX";
-  REQUIRE(::mkdtemp(name.data()) != nullptr);
-  path_ = name;
-}
-
-fs::path temporary_folder::file(const std::string& name, const std::string& contents) const {
-  std::ofstream{path_ / name, std::ios::binary} << contents;
-  return path_ / name;
-}
-
-fs::path temporary_folder::fifo(const std::string& name) const {
-  REQUIRE(::mkfifo((path_ / name).c_str(), 0600) == 0);
-  return path_ / name;
+fs::path make_fifo(const fs::path& path) {
+  REQUIRE(::mkfifo(path.c_str(), 0600) == 0);
+  return path;
 }
 
 std::string contents_of(const fs::path& file) {

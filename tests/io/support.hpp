@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/catch.hpp"
+#include "support/program.hpp"
 
 #include <weir/actors.hpp>
 #include <weir/streams/io.hpp>
@@ -20,21 +21,9 @@ inline constexpr std::size_t kib = 1024;
 inline constexpr std::size_t mib = 1024 * kib;
 inline constexpr weir::system_options quiet{.workers = 2, .log_events_per_second = 0};
 
-class temporary_folder {
-public:
-  temporary_folder();
-  temporary_folder(const temporary_folder&) = delete;
-  temporary_folder& operator=(const temporary_folder&) = delete;
-  ~temporary_folder() { fs::remove_all(path_); }
+using ::support::scratch_folder;
 
-  [[nodiscard]] const fs::path& path() const noexcept { return path_; }
-  [[nodiscard]] fs::path file(const std::string& name, const std::string& contents) const;
-  [[nodiscard]] fs::path fifo(const std::string& name) const;
-
-private:
-  fs::path path_;
-};
-
+fs::path make_fifo(const fs::path& path);
 std::string contents_of(const fs::path& file);
 
 /// All that a stream gave, and how it ended.

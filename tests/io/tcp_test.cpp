@@ -189,8 +189,8 @@ TEST_CASE("a peer that neither sends nor reads is timed out") {
 }
 
 TEST_CASE("a slow disk slows the sender, and loses nothing") {
-  const temporary_folder folder;
-  const auto disk = folder.fifo("disk");
+  const scratch_folder folder;
+  const auto disk = make_fifo(folder / "disk");
   const weir::detail::descriptor not_reading{::open(disk.c_str(), O_RDONLY | O_NONBLOCK)};
   network net;
   net.serve([&](tcp_connection peer) { return peer.incoming() | weir::to_file(disk); });

@@ -95,8 +95,8 @@ public:
 private:
   [[nodiscard]] std::string log() const { return contents_of(logs_.path() / "log"); }
 
-  temporary_folder store_;
-  temporary_folder logs_;
+  scratch_folder store_;
+  scratch_folder logs_;
   pid_t process_;
   weir::tcp_address address_;
 };

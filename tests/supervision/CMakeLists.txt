@@ -6,4 +6,5 @@ weir_add_tests(supervision
     pool_test.cpp
     process_test.cpp
     restart_test.cpp
-  LINK weir::supervision weir::testkit)
+    stream_test.cpp
+  LINK weir::streams weir::supervision weir::testkit)
