@@ -54,6 +54,14 @@ void runtime::close() noexcept {
   log_.flush();
 }
 
+bool runtime::anyone_hears_events() const noexcept {
+  return log_.enabled() || events_.list_->current() != nullptr;
+}
+
+bool anyone_hears_events(runtime& home) noexcept {
+  return home.anyone_hears_events();
+}
+
 void report(runtime& home, const event& happened) noexcept {
   home.report(happened);
 }

@@ -40,6 +40,7 @@ public:
   [[nodiscard]] name_table& names() noexcept { return names_; }
   [[nodiscard]] const topic<event>& events() const noexcept { return events_; }
 
+  [[nodiscard]] bool anyone_hears_events() const noexcept;
   void report(const event& happened) noexcept;
   void count_dead_letter() noexcept { dead_letters_.fetch_add(1, std::memory_order_relaxed); }
   [[nodiscard]] std::uint64_t dead_letters() const noexcept {

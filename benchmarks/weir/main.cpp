@@ -25,9 +25,9 @@ int main(int argc, char** argv) {
                         {"remote-tell", bench::remote_tell},
                         {"remote-ask", bench::remote_ask},
                         {"remote-ask-256", bench::remote_ask_256},
-{"remote-64k", bench::remote_64k},
-{"remote-1000", bench::remote_1000},
-{"remote-p50", bench::remote_p50},
-{"remote-p99", bench::remote_p99},
+                        {"remote-64k", bench::remote_64k},
+                        {"remote-1000", bench::remote_1000},
+                        {"remote-p50", bench::remote_p50},
+                        {"remote-p99", bench::remote_p99},
                     });
 }

@@ -69,11 +69,12 @@ public:
 
   weir::future<> on_start() { return start_tree(); }
 
-  weir::task<> on(started) {
-    if (++starts_ % (restarts_each + 1) != 0) {
-      child_.tell(fail{});
-      co_return;
-    }
+  void on(started) {
+    ++starts_ % (restarts_each + 1) != 0 ? child_.tell(fail{}) : ctx_.launch(next_tree());
+  }
+
+private:
+  weir::task<> next_tree() {
     co_await tree_->stop();
     if (--left_ > 0) {
       co_await start_tree();
@@ -82,7 +83,6 @@ public:
     }
   }
 
-private:
   weir::future<> start_tree() {
     tree_.emplace(ctx_, weir::one_for_one, weir::supervisor_options{.restarts = restarts_each});
     child_ = tree_->child<fragile>("child", ctx_.self(this));

@@ -19,7 +19,8 @@ void keep_frames_paged_in() {
 } // namespace
 
 node::node(context& owner, const node_options& options)
-    : node{owner, options, detail::make_grpc_transport(options)} {
+    : node{owner, options,
+           detail::make_grpc_transport(options, detail::endpoint_of(owner).engine())} {
 }
 
 node::node(context& owner, const node_options& options, std::unique_ptr<wire::transport> transport)

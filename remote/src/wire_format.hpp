@@ -29,32 +29,46 @@ inline std::uint8_t* write_length(std::uint8_t* out, int field, std::size_t leng
 
 [[noreturn]] void throw_malformed();
 
-/// Calls `visit(field, number, bytes)` for each varint or length-delimited field of a message.
+/// Takes a varint off the front of `bytes`.
+inline std::uint64_t take_number(std::string_view& bytes) {
+  std::uint64_t number = 0;
+  for (unsigned shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
+    const auto byte = static_cast<std::uint8_t>(bytes.front());
+    bytes.remove_prefix(1);
+    number |= std::uint64_t{byte & 0x7fU} << shift;
+    if (byte < 0x80) [[likely]] {
+      return number;
+    }
+  }
+  throw_malformed();
+}
+
+/// Takes one field off the front of `message`. If it is a varint or is length-delimited, this calls
+/// `visit(field, number, bytes)`.
+template <class Visit>
+void take_field(std::string_view& message, Visit&& visit) {
+  const std::uint64_t tag = take_number(message);
+  const std::uint64_t kind = tag & 7U;
+  const std::uint64_t number = kind == 0 ? take_number(message) : 0;
+  const std::uint64_t length = kind == 2   ? take_number(message)
+                               : kind == 0 ? 0
+                               : kind == 1 ? 8
+                               : kind == 5 ? 4
+                                           : UINT64_MAX;
+  if (tag < 8 || tag > UINT32_MAX || length > message.size()) {
+    throw_malformed();
+  }
+  const std::string_view content{message.data(), length};
+  message.remove_prefix(length);
+  if (kind == 0 || kind == 2) {
+    visit(static_cast<int>(tag >> 3U), number, content);
+  }
+}
+
 template <class Visit>
 void for_each_field(std::string_view message, Visit visit) {
-  google::protobuf::io::CodedInputStream in{reinterpret_cast<const std::uint8_t*>(message.data()),
-                                            static_cast<int>(message.size())};
-  while (!in.ExpectAtEnd()) {
-    const std::uint32_t tag = in.ReadTag();
-    const std::uint32_t kind = tag & 7U;
-    const int field = static_cast<int>(tag >> 3U);
-    std::uint64_t number = 0;
-    if (field == 0 || ((kind == 0 || kind == 2) && !in.ReadVarint64(&number))) {
-      throw_malformed();
-    }
-    const auto at = static_cast<std::size_t>(in.CurrentPosition());
-    const std::uint64_t length = kind == 0   ? 0
-                                 : kind == 1 ? 8
-                                 : kind == 2 ? number
-                                 : kind == 5 ? 4
-                                             : UINT64_MAX;
-    if (length > message.size() - at) {
-      throw_malformed();
-    }
-    in.Skip(static_cast<int>(length));
-    if (kind == 0 || kind == 2) {
-      visit(field, kind == 0 ? number : 0, std::string_view{message.data() + at, length});
-    }
+  while (!message.empty()) {
+    take_field(message, visit);
   }
 }
 

@@ -84,8 +84,9 @@ task<std::optional<exit_reason>> start_instance(supervised_child& child,
     }
   }
   child.streak.started(now());
-  if (child.starts++ > 0) {
-    report(child.actor.endpoint().home(), restart{child.actor.path(), child.starts - 1});
+  if (runtime& home = child.actor.endpoint().home();
+      child.starts++ > 0 && anyone_hears_events(home)) {
+    report(home, restart{child.actor.path(), child.starts - 1});
   }
   child.first_start.set();
   co_return std::nullopt;
@@ -132,8 +133,9 @@ verdict stop_range(tree_node& parent, child_list::iterator first, stop_mode mode
 }
 
 void report_crash(const supervised_child& child, const exit_reason& reason, directive action) {
-  report(child.actor.endpoint().home(),
-         crash{child.actor.path(), reason.handling(), reason.cause(), action});
+  if (runtime& home = child.actor.endpoint().home(); anyone_hears_events(home)) {
+    report(home, crash{child.actor.path(), reason.handling(), reason.cause(), action});
+  }
 }
 
 } // namespace weir::detail

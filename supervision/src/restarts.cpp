@@ -67,7 +67,9 @@ std::optional<exit_reason> supervisor_actor::count_restart(supervised_child& end
   if (in_a_row > ended.options.max_restarts_in_a_row) {
     return refuse(errc::restart_limit, fmt::format("after {} restarts in a row", in_a_row - 1));
   }
-  ended.not_before = later(moment, ended.options.backoff.delay(in_a_row, random()));
+  if (const backoff& policy = ended.options.backoff; policy.first > duration::zero()) {
+    ended.not_before = later(moment, policy.delay(in_a_row, random()));
+  }
   return std::nullopt;
 }
 
@@ -118,8 +120,8 @@ task<> supervisor_actor::start_due(any_ref one) {
     if (each->wanted != plan::run || each->current) {
       continue;
     }
-    if (const duration wait = each->not_before - now(); wait > duration::zero()) {
-      start_later(each->actor, wait);
+    if (each->not_before != time_point{} && each->not_before > now()) {
+      start_later(each->actor, each->not_before - now());
       break;
     }
     if (auto failure = co_await start_instance(*each, node_->actor)) {

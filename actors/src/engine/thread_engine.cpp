@@ -16,19 +16,15 @@ constexpr int max_chain = 128;
 
 constexpr int max_jobs_aside = 8;
 
-/// About the cost of parking and being woken, so spinning never loses more than half.
-constexpr std::chrono::microseconds search_time{20};
+/// About what parking costs this thread, so spinning never loses more than half.
+constexpr std::chrono::microseconds search_time{5};
+
+/// While work keeps coming within this, as replies from another process do, it is worth waiting
+/// for.
+constexpr std::chrono::microseconds long_search_time{150};
 
 /// Threads that may stand in for workers that are all held up.
 constexpr unsigned max_rescuers = 4;
-
-void relax() noexcept {
-#if defined(__x86_64__)
-  __builtin_ia32_pause();
-#elif defined(__aarch64__)
-  asm volatile("yield");
-#endif
-}
 
 } // namespace
 
@@ -63,7 +59,7 @@ void thread_engine::post(job& work) noexcept {
 }
 
 void thread_engine::post_newborn(job& work) noexcept {
-  if (worker* self = this_worker; self != nullptr && self->owner == this) {
+  if (worker* self = this_worker; self != nullptr && self->owner == this && !self->next.empty()) {
     self->queue.push_newborn(work);
     lot_.wake_one();
   } else {
@@ -75,6 +71,12 @@ void thread_engine::share() noexcept {
   if (worker* self = this_worker; self != nullptr && self->owner == this) {
     publish(*self, self->aside);
     publish(*self, self->next);
+  }
+}
+
+void thread_engine::keep_local() noexcept {
+  if (worker* self = this_worker; self != nullptr && self->owner == this) {
+    self->keeps_local = true;
   }
 }
 
@@ -114,7 +116,10 @@ void thread_engine::run_chain(worker& self, job* current) {
     }
     job* const newest = self.next.take();
     if (job* posted = newest != nullptr ? newest : self.aside.take()) {
-      if (unfinished) {
+      if (unfinished && std::exchange(self.keeps_local, false) && self.aside.empty()) {
+        self.aside.put(*current);
+        self.aside_for = 0;
+      } else if (unfinished) {
         enqueue(self, *current);
       }
       current = posted;
@@ -144,29 +149,43 @@ job* thread_engine::search(worker& self) {
   for (;;) {
     // With half the workers spinning already, one more look is enough.
     const bool spin = 2 * lot_.searching() <= workers_.size();
-    const time_point give_up = now() + search_time;
+    const time_point start = now();
+    const time_point give_up = start + (self.naps_are_short ? long_search_time : search_time);
     do {
-      job* const own = self.queue.pop();
-      if (job* found = own != nullptr ? own : steal(self, 0)) {
+      if (job* found = look_around(self)) {
         if (lot_.stop_searching() && work_waits()) {
           lot_.wake_one();
         }
         return found;
       }
-      for (int pause = 0; pause < 16; ++pause) {
-        relax();
-      }
+      self.waiter.wait_a_moment();
     } while (spin && now() < give_up);
 
+    if (self.naps_are_short) {
+      pollers_.leave_alone();
+    }
     self.jobs_are_short.store(false, std::memory_order_relaxed);
     self.awake.store(false);
     if (!lot_.park([this] { return work_waits(); })) {
       return nullptr;
     }
     self.awake.store(true);
+    self.naps_are_short = now() - start < long_search_time;
     slice_flag.store(false, std::memory_order_relaxed);
     start_watchdog();
   }
+}
+
+job* thread_engine::look_around(worker& self) {
+  job* found = self.queue.pop();
+  if (found == nullptr) {
+    found = steal(self, 0);
+  }
+  if (found == nullptr && self.naps_are_short) {
+    pollers_.poll();
+    found = self.next.take();
+  }
+  return found;
 }
 
 job* thread_engine::steal(worker& self, unsigned min_ticks_held_up) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "parking_lot.hpp"
+#include "poller_set.hpp"
 #include "real_time_engine.hpp"
 #include "run_queue.hpp"
+#include "spin_waiter.hpp"
 
 #include <vector>
 
@@ -21,6 +23,9 @@ public:
   void post(job& work) noexcept override;
   void post_newborn(job& work) noexcept override;
   void share() noexcept override;
+  void keep_local() noexcept override;
+  void add_poller(poller& added) override { pollers_.add(added); }
+  void remove_poller(poller& removed) noexcept override { pollers_.remove(removed); }
   void stop() noexcept override;
 
 private:
@@ -48,6 +53,9 @@ private:
     // another core for it would cost more than running it.
     slot aside;
     int aside_for = 0;
+    bool keeps_local = false;
+    bool naps_are_short = false;
+    spin_waiter waiter;
     std::atomic<bool> jobs_are_short = false;
 
     std::atomic<std::uint64_t> jobs_begun = 0;
@@ -63,6 +71,7 @@ private:
   void work(worker& self);
   void run_chain(worker& self, job* current);
   job* search(worker& self);
+  job* look_around(worker& self);
   job* steal(worker& self, unsigned min_ticks_held_up);
   void enqueue(worker& onto, job& work) noexcept;
   void publish(worker& owner, slot& held) noexcept;
@@ -78,6 +87,7 @@ private:
 
   std::vector<worker> workers_;
   parking_lot lot_;
+  poller_set pollers_;
 
   // Sequentially consistent, against each worker's `awake`.
   std::atomic<bool> watching_ = false;

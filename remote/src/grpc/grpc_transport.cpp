@@ -1,18 +1,17 @@
 #include "grpc_transport.hpp"
 
 #include "address.hpp"
-#include "hand_over.hpp"
+#include "event_loop.hpp"
 #include "raw_methods.hpp"
 #include "settings.hpp"
 
 #include "weir/actors/engine.hpp"
 
+#include <absl/synchronization/mutex.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
-
-#include <thread>
 
 namespace weir::detail {
 namespace {
@@ -20,11 +19,10 @@ namespace {
 /// Unused connections that are kept for the next call.
 constexpr std::size_t max_idle_channels = 64;
 
-/// One completion queue, on one thread that runs no user's code, so a node that is busy on every
-/// worker still answers pings. gRPC's callback API would sleep for 100 ms after each idle second.
 class grpc_transport final : public wire::transport {
 public:
-  explicit grpc_transport(const node_options& options) : options_{options}, settings_{options} {}
+  grpc_transport(const node_options& options, engine& workers)
+      : options_{options}, settings_{options}, workers_{workers} {}
   ~grpc_transport() override { close(duration::zero()); }
 
   std::string listen() override {
@@ -59,7 +57,7 @@ public:
     for (raw_method& each : methods_) {
       await_call(each);
     }
-    thread_ = std::thread{[this] { complete_all(); }};
+    events_.emplace(*queue_, workers_);
   }
 
   std::shared_ptr<wire::call> dial(const std::string& address, wire::method which) override {
@@ -73,7 +71,7 @@ public:
 
   void close(duration patience) noexcept override {
     std::call_once(closed_, [&] {
-      if (!thread_.joinable()) {
+      if (!events_) {
         return;
       }
       calls_.close(later(std::chrono::steady_clock::now(), patience));
@@ -88,23 +86,13 @@ public:
       // The queue may shut only when nothing more can start on it.
       all_requests_failed_.wait_until(never);
       calls_.close(time_point{});
-      queue_->Shutdown();
-      thread_.join();
+      events_.reset();
       server_ = nullptr;
       accept_ = nullptr;
     });
   }
 
 private:
-  void complete_all() {
-    ::pthread_setname_np(::pthread_self(), "weir-network");
-    void* tag = nullptr;
-    for (bool ok = false; next_tag(*queue_, tag, ok);) {
-      // A copy, because a call's last completion destroys the call.
-      completion{*taken_back(static_cast<completion*>(tag))}(ok);
-    }
-  }
-
   void await_call(raw_method& method) {
     method.next = std::make_shared<server_call>(calls_);
     method.service->request(method.index, *method.next, *queue_, &method.arrived);
@@ -151,6 +139,7 @@ private:
 
   node_options options_;
   grpc_settings settings_;
+  engine& workers_;
   std::function<void(wire::incoming_call)> accept_;
   open_calls calls_;
   std::unique_ptr<grpc::ServerCompletionQueue> queue_;
@@ -158,7 +147,7 @@ private:
   raw_service health_service_;
   std::array<raw_method, method_names.size()> methods_;
   std::unique_ptr<grpc::Server> server_;
-  std::thread thread_;
+  std::optional<event_loop> events_;
   std::once_flag closed_;
   std::size_t failed_requests_ = 0;
   gate all_requests_failed_;
@@ -169,8 +158,10 @@ private:
 
 } // namespace
 
-std::unique_ptr<wire::transport> make_grpc_transport(const node_options& options) {
-  return std::make_unique<grpc_transport>(options);
+std::unique_ptr<wire::transport> make_grpc_transport(const node_options& options, engine& workers) {
+  // Debian's Abseil is a debug build, which records every lock that gRPC takes in one global graph.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+  return std::make_unique<grpc_transport>(options, workers);
 }
 
 } // namespace weir::detail

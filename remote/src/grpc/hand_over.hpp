@@ -34,13 +34,13 @@ T* taken_back(T* object) noexcept {
   return object;
 }
 
-/// `queue.Next`. gRPC's inline code finishes an operation there, before it says which one, so its
-/// accesses go unchecked. The only code of Weir's that runs meanwhile lets go of a sent frame.
-bool next_tag(auto& queue, void*& tag, bool& ok) {
+/// `queue.AsyncNext`. gRPC's inline code finishes an operation there, before it says which one, so
+/// its accesses go unchecked. The only code of Weir's that runs meanwhile lets go of a sent frame.
+auto next_tag(auto& queue, void*& tag, bool& ok, auto deadline) {
   WEIR_UNDER_TSAN(AnnotateIgnoreWritesBegin(__FILE__, __LINE__));
-  const bool more = queue.Next(&tag, &ok);
+  const auto status = queue.AsyncNext(&tag, &ok, deadline);
   WEIR_UNDER_TSAN(AnnotateIgnoreWritesEnd(__FILE__, __LINE__));
-  return more;
+  return status;
 }
 
 } // namespace weir::detail

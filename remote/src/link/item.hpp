@@ -71,13 +71,16 @@ struct item {
   std::string_view content{};
 };
 
+/// Visits the items of up to `most` fields, and takes them off the front of `frame`.
 template <std::invocable<const item&> Visit>
-void for_each_item(std::string_view frame, Visit visit) {
-  for_each_field(frame, [&visit](int field, std::uint64_t /*number*/, std::string_view content) {
-    if (field == v1::LinkFrame::kItemsFieldNumber) {
-      visit(item::read(content));
-    }
-  });
+void take_items(std::string_view& frame, std::size_t most, Visit visit) {
+  for (; most > 0 && !frame.empty(); --most) {
+    take_field(frame, [&visit](int field, std::uint64_t /*number*/, std::string_view content) {
+      if (field == v1::LinkFrame::kItemsFieldNumber) {
+        visit(item::read(content));
+      }
+    });
+  }
 }
 
 /// A message's bytes, made before any lock is taken, however long that takes.

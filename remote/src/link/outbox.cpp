@@ -249,7 +249,7 @@ void outbox::bury_held(out_channel& channel, errc reason, aftermath& then) {
 // These never left, so their askers can be told that they were not handled.
 void outbox::bury(std::string_view items, errc reason, aftermath& then) {
   std::vector<std::pair<dead_letter, promise_share>> lost;
-  for_each_item(items, [&](const item& each) {
+  take_items(items, SIZE_MAX, [&](const item& each) {
     if (each.type != 0) {
       const auto channel = channels_.find(each.channel);
       lost.emplace_back(

@@ -11,6 +11,10 @@
 namespace weir::detail {
 namespace {
 
+/// Then the receivers run, on this core, while their messages are in its cache and before their
+/// mailboxes fill.
+constexpr std::size_t items_per_turn = 128;
+
 class link_reader {
 public:
   using protocol = reader_ref::protocol;
@@ -31,17 +35,23 @@ public:
     }
   }
 
-  void on(frame_arrived frame) {
+  task<> on(frame_arrived frame) {
     if (frame.from == finished_) {
-      return;
+      co_return;
     }
     link_ = std::move(frame.from);
     link_->consumed(frame.bytes.size());
-    if (const auto broken = guarded(
-            [&] { for_each_item(frame.bytes, [this](const item& each) { handle(each); }); })) {
-      link_->lose(*broken);
-      end_link({broken->code(),
-                fmt::format("the link to {} was lost: {}", link_->address(), broken->what())});
+    for (std::string_view rest = frame.bytes; link_ && !rest.empty();) {
+      if (const auto broken = guarded([&] {
+            take_items(rest, items_per_turn, [this](const item& each) { handle(each); });
+          })) {
+        link_->lose(*broken);
+        end_link({broken->code(),
+                  fmt::format("the link to {} was lost: {}", link_->address(), broken->what())});
+      } else if (!rest.empty()) {
+        endpoint_of(ctx_).engine().keep_local();
+        co_await yield();
+      }
     }
   }
 

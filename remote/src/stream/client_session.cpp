@@ -6,6 +6,9 @@
 namespace weir::detail {
 namespace {
 
+/// How long the dial that is made at the end of the grace period may take.
+constexpr std::chrono::milliseconds last_dial_time{500};
+
 /// The end that dials, and dials again after a break.
 class client_session final : public stream_session {
 public:
@@ -49,6 +52,7 @@ private:
   void answered() override {
     open_.set_resuming(true);
     redial_.reset();
+    ++answers_;
   }
 
   void call_broke(const error& why) override {
@@ -58,6 +62,15 @@ private:
     }
     if (!redial_) {
       redial_.emplace(node_->now(), node_->options().resume_grace);
+      // A dial to a node that is cut off takes a whole `failure_timeout` to fail.
+      node_->after(node_->options().resume_grace + last_dial_time,
+                   [self = std::static_pointer_cast<client_session>(shared_from_this()),
+                    answers = answers_, why] {
+                     const std::scoped_lock lock{self->mutex_};
+                     if (self->answers_ == answers && !self->closed_) {
+                       self->fail(self->never_came_back(why));
+                     }
+                   });
     }
     if (const auto delay = redial_->next(node_->now(), node_->random())) {
       node_->after(*delay, [self = std::static_pointer_cast<client_session>(shared_from_this())] {
@@ -65,12 +78,16 @@ private:
         self->dial();
       });
     } else if (open_.resuming()) {
-      fail({errc::connection_lost,
-            fmt::format("the connection was lost and did not come back within {}: {}",
-                        to_string(node_->options().resume_grace), why.what())});
+      fail(never_came_back(why));
     } else {
       fail(node_->unreachable(why));
     }
+  }
+
+  [[nodiscard]] error never_came_back(const error& why) const {
+    return {errc::connection_lost,
+            fmt::format("the connection was lost and did not come back within {}: {}",
+                        to_string(node_->options().resume_grace), why.what())};
   }
 
   void peer_ended() override { close({}); }
@@ -88,6 +105,7 @@ private:
   std::string address_;
   v1::Open open_;
   std::optional<redial_plan> redial_;
+  std::uint64_t answers_ = 0;
 };
 
 } // namespace

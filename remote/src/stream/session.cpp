@@ -22,6 +22,10 @@ stream_frame::stream_frame(std::string bytes) {
       if (batch.elements.size() == max_window_elements) {
         throw error{errc::limit_exceeded, "the peer sent more elements than were asked for"};
       }
+      if (batch.elements.empty()) {
+        batch.elements.reserve(
+            std::min(batch.frame->size() / (content.size() + 2), max_window_elements));
+      }
       batch.elements.push_back(content);
       batch.bytes += content.size();
       break;

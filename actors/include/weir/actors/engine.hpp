@@ -49,6 +49,20 @@ private:
   bool open_ = false;
 };
 
+/// A source of events that an idle worker can look at itself, which saves a hand-over between two
+/// threads for each. It must work without that too.
+class poller {
+public:
+  /// Handles what is ready, without waiting. It may post jobs.
+  virtual void poll() noexcept = 0;
+
+  /// The worker that was polling is going to sleep.
+  virtual void left_alone() noexcept = 0;
+
+protected:
+  ~poller() = default;
+};
+
 /// The seam for scheduling, time and randomness. The default engine has threads and a real clock;
 /// the test kit's has one thread, a virtual clock and a seed. Any thread may call it.
 class engine {
@@ -63,6 +77,14 @@ public:
 
   /// Lets another core take what the caller has posted, because the caller has more to do.
   virtual void share() noexcept {}
+
+  /// The opposite: if the caller now yields, what it has posted runs first on this core, and then
+  /// the caller again.
+  virtual void keep_local() noexcept {}
+
+  /// On return from `remove_poller`, the poller is not being called, and will not be.
+  virtual void add_poller(poller& /*added*/) {}
+  virtual void remove_poller(poller& /*removed*/) noexcept {}
 
   /// Runs a job that may block, away from the actors.
   virtual void offload(job& work) = 0;

@@ -43,7 +43,7 @@ public:
   template <class Message>
   [[nodiscard]] bool try_tell(Message&& message) const {
     using value = std::remove_cvref_t<Message>;
-    auto sealed = seal<value>(std::forward<Message>(message));
+    auto sealed = seal(std::forward<Message>(message));
     if (endpoint().try_tell(sealed)) {
       return true;
     }
@@ -134,10 +134,10 @@ private:
   friend std::hash<ref>;
 
   template <class Message>
-  static detail::owned<detail::letter> seal(Message message, detail::promise_share reply = {}) {
-    static_assert(accepted_by<Message, Protocol>,
+  static detail::owned<detail::letter> seal(Message&& message, detail::promise_share reply = {}) {
+    static_assert(accepted_by<std::remove_cvref_t<Message>, Protocol>,
                   "weir: this message type is not in the ref's protocol.");
-    return detail::seal(std::move(message), std::move(reply));
+    return detail::seal(std::forward<Message>(message), std::move(reply));
   }
 
   detail::endpoint_ptr target_;

@@ -66,7 +66,7 @@ public:
   auto source(std::string name, detail::any_argument argument = {}) const {
     return pipeline{
         [from = target<void, T>(std::move(name), std::move(argument))](run_scope& scope) {
-          return detail::decoding<T>{detail::open_stream(from), scope};
+          return detail::reading_elements<T>{detail::open_stream(from), scope};
         }};
   }
 
@@ -119,7 +119,7 @@ private:
                     "weir: this remote stage does not take this stream's elements.");
       return pipeline{[to, upstream = std::move(upstream)](run_scope& scope) {
         const auto session = detail::open_stream(to);
-        return detail::decoding<Out>{
+        return detail::reading_elements<Out>{
             session, scope,
             scope.spawn(detail::send_and_end(session, upstream | detail::elements_to(session)))};
       }};

@@ -31,7 +31,8 @@ using letter_base = std::conditional_t<is_wire_type<Message>, wire_letter, lette
 
 template <class Message>
 struct letter_of final : letter_base<Message> {
-  explicit letter_of(Message&& content) : letter_base<Message>{kind}, message{std::move(content)} {}
+  explicit letter_of(Message&& content) : letter_base<Message>{kind}, message(std::move(content)) {}
+  explicit letter_of(const Message& content) : letter_base<Message>{kind}, message(content) {}
   explicit letter_of(std::in_place_t /*empty*/)
     requires is_wire_type<Message>
       : letter_base<Message>{kind} {}
@@ -56,8 +57,9 @@ inline void inherit_caller(letter& resealed) noexcept {
 }
 
 template <class Message>
-owned<letter> seal(Message message, promise_share reply = {}) {
-  owned<letter> sealed{new letter_of<Message>{std::move(message)}};
+owned<letter> seal(Message&& message, promise_share reply = {}) {
+  using value = std::remove_cvref_t<Message>;
+  owned<letter> sealed{new letter_of<value>{std::forward<Message>(message)}};
   sealed->reply = std::move(reply);
   return sealed;
 }

@@ -43,6 +43,9 @@ bool draining(context& self) noexcept;
 /// The messages that a local actor has waiting or in hand.
 std::size_t load_of(const endpoint& actor) noexcept;
 
+/// False if an event would go nowhere, and so need not be made.
+bool anyone_hears_events(runtime& home) noexcept;
+
 /// Logs the event and gives it to the subscribers.
 void report(runtime& home, const event& happened) noexcept;
 

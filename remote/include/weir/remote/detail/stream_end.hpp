@@ -79,12 +79,12 @@ private:
 };
 
 template <class T>
-class decoding {
+class reading_elements {
 public:
   using value_type = T;
 
-  decoding(std::shared_ptr<stream_session> session, run_scope& scope,
-           stop_guard sender = stop_guard{})
+  reading_elements(std::shared_ptr<stream_session> session, run_scope& scope,
+                   stop_guard sender = stop_guard{})
       : reader_{std::move(session), scope}, sender_{std::move(sender)} {}
 
   template <class Emit>
@@ -104,9 +104,9 @@ private:
 };
 
 template <class Upstream>
-class encoding {
+class writing_elements {
 public:
-  encoding(Upstream upstream, std::shared_ptr<stream_session> session, run_scope& scope)
+  writing_elements(Upstream upstream, std::shared_ptr<stream_session> session, run_scope& scope)
       : upstream_{std::move(upstream)}, writer_{std::move(session), scope} {}
 
   progress advance(std::size_t budget) {
@@ -136,13 +136,14 @@ private:
 
 template <class T>
 auto elements_from(std::shared_ptr<stream_session> session) {
-  return pipeline{
-      [session = std::move(session)](run_scope& scope) { return decoding<T>{session, scope}; }};
+  return pipeline{[session = std::move(session)](run_scope& scope) {
+    return reading_elements<T>{session, scope};
+  }};
 }
 
 inline auto elements_to(std::shared_ptr<stream_session> session) {
   return terminal_operation([session = std::move(session)](auto upstream, run_scope& scope) {
-    return encoding{std::move(upstream), session, scope};
+    return writing_elements{std::move(upstream), session, scope};
   });
 }
 
