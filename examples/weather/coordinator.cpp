@@ -58,10 +58,10 @@ weir::task<> coordinate(weir::context& ctx, job wanted) {
   }
   co_await tree.start();
 
-  // Under chaos, a worker is killed as the first block passes, and about one in 50 after that.
+  // Under chaos, a worker is killed as the first block passes, and now and then after that.
   const auto wreak = [&, first = true](Block block) mutable -> weir::task<Block> {
     if (wanted.chaos && !processes.empty()
-        && (std::exchange(first, false) || weir::random() % 50 == 0)) {
+        && (std::exchange(first, false) || disaster_strikes(block.rows().size()))) {
       co_await kill_one(processes);
     }
     co_return block;
@@ -70,10 +70,12 @@ weir::task<> coordinate(weir::context& ctx, job wanted) {
     watcher.tell(worker_lost{name, cause});
   };
 
-  const station_table stations = co_await (
-      weir::chunks(wanted.file, block_bytes) | weir::whole_lines() | weir::map(block_maker{})
-      | weir::map_async(1, wreak) | weir::distribute(workers, {.on_loss = report})
-      | weir::fold(station_table{}, &station_table::merge));
+  const station_table stations = co_await (weir::chunks(wanted.file, block_bytes)           //
+                                           | weir::whole_lines()                            //
+                                           | weir::map(block_maker{})                       //
+                                           | weir::map_async(1, wreak)                      //
+                                           | weir::distribute(workers, {.on_loss = report}) //
+                                           | weir::fold(station_table{}, &station_table::merge));
   co_await watcher.ask(finish{});
   stations.print();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "weir/actors/context.hpp"
+#include "weir/actors/this_actor.hpp"
 #include "weir/remote/options.hpp"
 
 #include <string>
@@ -17,6 +18,11 @@ struct job {
   std::vector<std::string> workers;
   weir::node_options network;
 };
+
+/// For `--chaos`: true about once in 40 MB, however the input is cut into blocks.
+inline bool disaster_strikes(std::size_t block_bytes) {
+  return weir::random() % 40'000'000 < block_bytes;
+}
 
 /// Reads the file, has the workers summarise it, and prints the result.
 weir::task<> coordinate(weir::context& ctx, job wanted);

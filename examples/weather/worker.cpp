@@ -16,7 +16,7 @@ public:
   explicit summariser(bool chaos) : chaos_{chaos} {}
 
   Summary on(const Block& block) {
-    if (chaos_ && weir::random() % 100 == 0) {
+    if (chaos_ && disaster_strikes(block.rows().size())) {
       throw std::runtime_error{"chaos"};
     }
     return summarise(block, stations_);

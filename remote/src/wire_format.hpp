@@ -58,7 +58,7 @@ void take_field(std::string_view& message, Visit&& visit) {
   if (tag < 8 || tag > UINT32_MAX || length > message.size()) {
     throw_malformed();
   }
-  const std::string_view content{message.data(), length};
+  const std::string_view content = message.substr(0, length);
   message.remove_prefix(length);
   if (kind == 0 || kind == 2) {
     visit(static_cast<int>(tag >> 3U), number, content);
