@@ -1,5 +1,7 @@
 #include "alarm_clock.hpp"
 
+#include "wait.hpp"
+
 namespace weir::detail {
 
 alarm_clock::alarm_clock() : thread_{[this] { keep_time(); }} {
@@ -37,7 +39,7 @@ void alarm_clock::keep_time() {
     const time_point now = std::chrono::steady_clock::now();
     ring_due(alarms_, now);
     wakes_at_ = alarms_.first_due();
-    changed_.wait_until(lock, time_point{wakes_at_});
+    wait_at_most(changed_, lock, wakes_at_);
   }
 }
 

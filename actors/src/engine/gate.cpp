@@ -1,3 +1,5 @@
+#include "wait.hpp"
+
 #include "weir/actors/engine.hpp"
 
 namespace weir {
@@ -16,7 +18,10 @@ bool gate::is_open() const noexcept {
 
 bool gate::wait_until(time_point deadline) noexcept {
   std::unique_lock lock{mutex_};
-  return opened_.wait_until(lock, deadline, [this] { return open_; });
+  while (!open_ && std::chrono::steady_clock::now() < deadline) {
+    detail::wait_at_most(opened_, lock, deadline);
+  }
+  return open_;
 }
 
 } // namespace weir
