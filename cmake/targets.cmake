@@ -5,6 +5,9 @@ function(weir_enable_warnings target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion
     $<IF:$<CXX_COMPILER_ID:Clang>,-Wno-missing-designated-field-initializers,-Wno-missing-field-initializers>
+    # GCC raises these falsely: for any function that takes a temporary and returns a reference, and
+    # for a coroutine's frame that holds a lambda.
+    "$<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-reference;-Wno-subobject-linkage>"
     $<$<BOOL:${WEIR_WERROR}>:-Werror>)
 endfunction()
 
