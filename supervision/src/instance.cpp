@@ -64,9 +64,9 @@ task<std::optional<exit_reason>> start_instance(supervised_child& child,
   auto [started, outcome] = make_promise<>();
   incarnate(child.actor.endpoint(), std::move(started),
             [to = std::move(supervisor), actor = child.actor,
-             instance = child.current](const exit_reason& reason) {
+             instance = child.current](const exit_reason& reason) mutable {
               instance->announce(reason);
-              to.tell(child_ended{{}, actor, instance, reason});
+              to.tell(child_ended{{}, std::move(actor), std::move(instance), reason});
             });
 
   const result<void> start =
@@ -83,7 +83,11 @@ task<std::optional<exit_reason>> start_instance(supervised_child& child,
       co_return child.last_exit = *reason;
     }
   }
-  child.streak.started(now());
+  if (child.options.backoff.first > duration::zero()
+      || child.options.max_restarts_in_a_row != UINT32_MAX) {
+    child.streak.started(
+        now()); // Nothing else reads the streak, and reading the clock is not free.
+  }
   if (runtime& home = child.actor.endpoint().home();
       child.starts++ > 0 && anyone_hears_events(home)) {
     report(home, restart{child.actor.path(), child.starts - 1});

@@ -105,7 +105,9 @@ void outbox::put(const item& each, out_channel* behind, amount content) {
   }
   if (held.empty() || held.back().content.elements >= max_parcel.elements
       || held.back().content.bytes >= max_parcel.bytes) {
-    held.emplace_back();
+    const std::size_t likely =
+        held.empty() ? 0 : std::min<std::size_t>(held.back().items.size(), max_parcel.bytes);
+    held.emplace_back().items.reserve(likely + likely / 16);
   }
   held_bytes_ -= held.back().items.size();
   each.write(held.back().items);

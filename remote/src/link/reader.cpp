@@ -15,6 +15,9 @@ namespace {
 /// mailboxes fill.
 constexpr std::size_t items_per_turn = 128;
 
+/// A frame up to this size is a few messages, which need no turn of their own.
+constexpr std::size_t small_frame_bytes = 1024;
+
 class link_reader {
 public:
   using protocol = reader_ref::protocol;
@@ -48,7 +51,7 @@ public:
         link_->lose(*broken);
         end_link({broken->code(),
                   fmt::format("the link to {} was lost: {}", link_->address(), broken->what())});
-      } else if (!rest.empty()) {
+      } else if (!rest.empty() || frame.bytes.size() > small_frame_bytes) {
         endpoint_of(ctx_).engine().keep_local();
         co_await yield();
       }
