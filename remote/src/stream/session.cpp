@@ -157,6 +157,7 @@ void stream_session::end(const result<void>& outcome) noexcept {
   frame.mutable_end();
   if (!outcome) {
     to_wire(outcome.error(), node_->address(), *frame.mutable_end()->mutable_failure());
+    sent_failure_.emplace(outcome.error(), frame.end().failure());
   }
   end_frame_ = frame_of(frame);
   if (in_step_) {
@@ -211,7 +212,7 @@ void stream_session::handle(stream_frame frame) {
     wake(reader_);
   }
   if (frame.end && !input_end_) {
-    end_input(frame.end->has_failure() ? tl::make_unexpected(from_wire(frame.end->failure()))
+    end_input(frame.end->has_failure() ? tl::make_unexpected(recognise(frame.end->failure()))
                                        : result<void>{});
     peer_ended();
   }
@@ -230,6 +231,14 @@ void stream_session::send_control(v1::StreamFrame frame) {
     frame.set_cancel(frame.cancel() || !reading_);
     call_->send(frame_of(frame));
   }
+}
+
+// A failure that this end sent, and that a flow has passed back, is still the same exception, as
+// it would be after a local flow.
+error stream_session::recognise(const v1::Failure& failure) const {
+  const bool is_echo = sent_failure_ && failure.node() == sent_failure_->second.node()
+                       && failure.text() == sent_failure_->second.text();
+  return is_echo ? sent_failure_->first : from_wire(failure);
 }
 
 void stream_session::end_input(result<void> outcome) noexcept {

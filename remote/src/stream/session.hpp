@@ -83,7 +83,10 @@ protected:
 private:
   class attachment;
 
+  [[nodiscard]] error recognise(const v1::Failure& failure) const;
+
   std::string title_;
+  std::optional<std::pair<error, v1::Failure>> sent_failure_;
   std::deque<element_batch> inbox_;
   waker reader_;
   std::optional<error> failure_;
