@@ -1,5 +1,6 @@
 #pragma once
 
+#include "weir/actors/detail/push_pruned.hpp"
 #include "weir/actors/future.hpp"
 
 #include <mutex>
@@ -7,15 +8,10 @@
 
 namespace weir::detail {
 
-/// Adds a promise to a list. Dropping those that no one waits for, before the list grows, keeps it
-/// within twice the live ones.
+/// Adds a promise to a list, from which those that no one waits for drop out.
 template <class T>
 void add_waiter(std::vector<promise<T>>& waiters, promise<T> added) {
-  if (waiters.size() == waiters.capacity()) {
-    std::erase_if(waiters, [](const promise<T>& each) { return !each.wanted(); });
-    waiters.reserve(2 * waiters.size());
-  }
-  waiters.push_back(std::move(added));
+  push_pruned(waiters, std::move(added), [](const promise<T>& each) { return !each.wanted(); });
 }
 
 /// Those who wait for something to end, and its reason once it has. Any thread may use it.
