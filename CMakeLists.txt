@@ -21,7 +21,8 @@ include(cmake/targets.cmake)
 include(cmake/proto.cmake)
 
 # In dependency order: a module may use only those before it.
-foreach(module IN ITEMS actors supervision streams proto remote testkit)
+foreach(module IN ITEMS
+    actors settings supervision streams proto remote cluster messaging observe testkit)
   add_subdirectory(${module})
 endforeach()
 

@@ -6,9 +6,13 @@ build_packages=(
   libcaf-dev libasio-dev libssl-dev libexpected-dev libfmt-dev libspdlog-dev libcli11-dev libtomlplusplus-dev
   libprotobuf-dev protobuf-compiler libgrpc++-dev protobuf-compiler-grpc
 )
-test_packages=('libcatch2-dev|catch2' librapidcheck-dev)
+connector_packages=(libnats-dev librdkafka-dev libsqlite3-dev libpq-dev)
+observe_packages=(prometheus-cpp-dev libcpp-httplib-dev)
+test_packages=('libcatch2-dev|catch2' librapidcheck-dev "${connector_packages[@]}" "${observe_packages[@]}")
+# Unpacked under build/, never installed.
+server_packages=(etcd-server nats-server 'postgresql-15|postgresql-17' prometheus)
 # Only for running the tests. Any Node.js will do, so these go by their commands.
-test_tool_packages=(iproute2)
+test_tool_packages=(iproute2 chromium)
 command -v node >/dev/null || test_tool_packages+=(nodejs)
 command -v npm >/dev/null || test_tool_packages+=(npm)
 sanitizer_packages=(libclang-rt-19-dev llvm-19) # llvm-19 puts names and lines in the reports
@@ -53,4 +57,14 @@ install_packages() {
   say "installing ${names[*]}"
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq -y --no-install-recommends "${names[@]}"
+}
+
+# unpack_servers DIR. Without dpkg they must be on the PATH already.
+unpack_servers() {
+  command -v dpkg-deb >/dev/null || return 0
+  local package names=()
+  for package in "${server_packages[@]}"; do
+    names+=("$(available_name "$package")")
+  done
+  "$root/scripts/debian-servers" "$1" "${names[@]}"
 }

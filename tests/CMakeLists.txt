@@ -6,7 +6,8 @@ target_compile_options(weir_test_programs PRIVATE -O0)
 weir_enable_warnings(weir_test_programs)
 
 foreach(suite IN ITEMS
-    actors supervision streams reactive tck io remote fuzz network testkit weather compile_fail)
+    actors supervision streams reactive tck io remote fuzz network testkit weather cluster messaging
+    observe compile_fail)
   add_subdirectory(${suite})
 endforeach()
 

@@ -52,11 +52,11 @@ struct node_options {
   std::size_t max_buffered_bytes = std::size_t{256} * 1024 * 1024;
 };
 
-/// `defaults`, changed by the TOML file if one is given, and then by `WEIR_NODE_*` variables such
+/// `options`, changed by the TOML file if one is given, and then by `WEIR_NODE_*` variables such
 /// as `WEIR_NODE_LISTEN` and `WEIR_NODE_TLS_KEY`. Keys are the names of the fields, with a `[tls]`
 /// table. Durations are written as `"500ms"`, `"4s"` or `"1min"`, and sizes as numbers or as
 /// `"16MiB"`. A relative path in the file is relative to the file. An unknown key or a bad value
 /// throws `errc::bad_input`.
-node_options load_node_options(const std::filesystem::path& file = {}, node_options defaults = {});
+node_options load_node_options(const std::filesystem::path& file = {}, node_options options = {});
 
 } // namespace weir
