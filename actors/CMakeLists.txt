@@ -7,6 +7,7 @@ find_package(tl-expected REQUIRED)
 weir_add_module(actors
   SOURCES
     src/backoff.cpp
+    src/beacon.cpp
     src/caf/clock.cpp
     src/caf/errors.cpp
     src/caf/inside.cpp
@@ -14,6 +15,7 @@ weir_add_module(actors
     src/caf/scheduler_module.cpp
     src/cell/context.cpp
     src/cell/family.cpp
+    src/cell/inspection.cpp
     src/cell/lifecycle.cpp
     src/cell/mailbox.cpp
     src/cell/native.cpp
@@ -40,6 +42,8 @@ weir_add_module(actors
     src/this_actor.cpp
     src/time.cpp
     src/topic.cpp
+    src/trace/carrying.cpp
+    src/trace/context.cpp
     src/when.cpp
   PUBLIC CAF::core Threads::Threads tl::expected
   PRIVATE fmt::fmt spdlog::spdlog)

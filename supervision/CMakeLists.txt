@@ -4,6 +4,7 @@ weir_add_module(supervision
   SOURCES
     src/child_spec.cpp
     src/circuit_breaker.cpp
+    src/inspection.cpp
     src/instance.cpp
     src/os_process.cpp
     src/pool.cpp

@@ -88,6 +88,7 @@ std::optional<error> future_state::block(future_share& share) {
   if (!share || !share->listen_anywhere(waiter)) {
     return std::nullopt;
   }
+  const trace_activation none; // A simulated engine runs its actors on the thread that waits.
   const endpoint_ptr anchor = share->anchor;
   const time_point give_up = share->deadline;
   if (!(anchor ? anchor->engine().wait(waiter, give_up) : waiter.wait_until(give_up))) {
@@ -143,7 +144,7 @@ void future_state::discard_unwanted() noexcept {
 }
 
 bool future_awaiter::await_suspend(std::coroutine_handle<> waiter) {
-  waiter_ = waiter;
+  waiter_.hold(waiter);
   if (!state_ || state_->ready()) {
     start_after_others();
     return true;

@@ -26,7 +26,18 @@ void runtime::report(const event& happened) noexcept {
   if (log_.enabled()) {
     log_.write(happened, engine_->now());
   }
+  const trace_activation none; // Those who hear of it are no part of the trace.
   events_.publish(happened);
+}
+
+span_exporter runtime::exporter() const {
+  const std::scoped_lock lock{exporter_mutex_};
+  return exporter_;
+}
+
+void runtime::set_exporter(span_exporter exporter) {
+  const std::scoped_lock lock{exporter_mutex_};
+  exporter_.swap(exporter);
 }
 
 void runtime::want_shutdown(exit_reason reason, int signal) noexcept {
@@ -46,6 +57,7 @@ shutdown_report runtime::shutdown_cause() {
 
 void runtime::close() noexcept {
   events_.list_->clear();
+  set_exporter(nullptr); // It may hold refs, which hold this.
   if (own_caf_system_) {
     own_caf_system_->scheduler().stop();
   }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "beacon.hpp"
 #include "event_log.hpp"
 #include "names.hpp"
+#include "trace/trace_node.hpp"
 
 #include "weir/actors/engine.hpp"
 #include "weir/actors/system.hpp"
@@ -40,6 +42,10 @@ public:
   [[nodiscard]] name_table& names() noexcept { return names_; }
   [[nodiscard]] const topic<event>& events() const noexcept { return events_; }
 
+  [[nodiscard]] beacon_board& beacons() noexcept { return beacons_; }
+  [[nodiscard]] span_exporter exporter() const;
+  void set_exporter(span_exporter exporter);
+
   [[nodiscard]] bool anyone_hears_events() const noexcept;
   void report(const event& happened) noexcept;
   void count_dead_letter() noexcept { dead_letters_.fetch_add(1, std::memory_order_relaxed); }
@@ -63,12 +69,16 @@ private:
   std::shared_ptr<caf::actor_system> own_caf_system_;
   caf::actor_system* caf_system_;
   topic<event> events_;
+  beacon_board beacons_;
 
   // Written while actors run, so kept off the cache line that they all read.
   alignas(64) std::atomic<std::size_t> references_ = 0;
   std::atomic<std::uint64_t> dead_letters_ = 0;
   name_table names_;
   event_log log_;
+
+  mutable std::mutex exporter_mutex_;
+  span_exporter exporter_;
 
   std::mutex shutdown_mutex_;
   std::optional<shutdown_report> shutdown_cause_;

@@ -134,6 +134,7 @@ void node_core::retire() {
   exports_->close();
   offers_.close();
   factories_.close();
+  inspectors_.close();
 }
 
 } // namespace weir::detail

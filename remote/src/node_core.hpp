@@ -6,6 +6,7 @@
 #include "tables.hpp"
 
 #include "weir/actors/engine.hpp"
+#include "weir/remote/detail/node_inspection.hpp"
 
 namespace weir::detail {
 
@@ -36,6 +37,7 @@ public:
   [[nodiscard]] export_table& exports() const noexcept { return *exports_; }
   [[nodiscard]] name_map<stream_offer>& offers() noexcept { return offers_; }
   [[nodiscard]] name_map<actor_factory>& factories() noexcept { return factories_; }
+  [[nodiscard]] name_map<node_inspection::answerer>& inspectors() noexcept { return inspectors_; }
   [[nodiscard]] session_table& sessions() noexcept { return sessions_; }
   [[nodiscard]] link_table& links() noexcept { return links_; }
 
@@ -76,6 +78,7 @@ private:
   std::shared_ptr<export_table> exports_ = std::make_shared<export_table>();
   name_map<stream_offer> offers_;
   name_map<actor_factory> factories_;
+  name_map<node_inspection::answerer> inspectors_; // At most one, with no name.
   session_table sessions_;
   link_table links_{*this};
 };

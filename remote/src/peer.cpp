@@ -1,6 +1,7 @@
 #include "weir/remote/peer.hpp"
 
 #include "address.hpp"
+#include "call_once.hpp"
 #include "link/link.hpp"
 #include "node_core.hpp"
 #include "when_done.hpp"
@@ -13,40 +14,12 @@ namespace weir {
 namespace detail {
 namespace {
 
-/// Gives the one frame that a call brings.
-class single_reply final : public wire::call_listener {
-public:
-  explicit single_reply(promise<std::string> reply) noexcept : reply_{std::move(reply)} {}
-
-  void received(std::string bytes) override { reply_.set(std::move(bytes)); }
-
-  void ended(const result<void>& outcome) override {
-    reply_.fail(outcome ? error{errc::bad_input, "the node gave no answer"} : outcome.error());
-  }
-
-private:
-  promise<std::string> reply_;
-};
-
-try_future<std::string> call_once(node_core& node, const std::string& address,
-                                  const v1::FindRequest& request) {
-  auto [reply, outcome] = make_promise<std::string>();
-  if (const auto call = node.transport().dial(address, wire::method::find)) {
-    call->start(std::make_shared<single_reply>(std::move(reply)));
-    call->send(frame_of(request));
-    call->finish();
-  } else {
-    reply.fail(node.stopped());
-  }
-  return std::move(outcome).as_result();
-}
-
 task<v1::ActorRef> look_up(node_core& node, std::string address, std::string name) {
   v1::FindRequest request;
   request.set_name(name);
   redial_plan plan{now(), node.options().connect_timeout};
   for (;;) {
-    const auto answer = co_await call_once(node, address, request);
+    const auto answer = co_await call_once(node, address, wire::method::find, frame_of(request));
     if (answer) {
       auto found = parsed<v1::ActorRef>(*answer);
       found.set_address(address); // It may differ from the advertised one, and is known to work.

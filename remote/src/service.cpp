@@ -7,6 +7,9 @@
 #include "when_done.hpp"
 #include "wire_format.hpp"
 
+#include "weir/actors/trace.hpp"
+#include "weir/actors/when.hpp"
+
 #include <fmt/core.h>
 #include <grpc/health/v1/health.pb.h>
 
@@ -40,6 +43,36 @@ void serve_find(node_core& node, wire::call& call, const v1::FindRequest& reques
     throw node.missing("actor", request.name());
   }
   answer(call, found);
+}
+
+void serve_describe(node_core& node, wire::call& call, const v1::FindRequest& request) {
+  const auto offer = node.offers().find(request.name());
+  if (!offer) {
+    throw node.missing("stream", request.name());
+  }
+  v1::StreamTypes types;
+  types.set_takes(offer->takes);
+  types.set_gives(offer->gives);
+  types.set_argument(offer->argument_type);
+  answer(call, types);
+}
+
+task<> inspect(std::shared_ptr<const node_inspection::answerer> inspector,
+               std::shared_ptr<wire::call> call, std::string request) {
+  if (auto report = co_await attempt((*inspector)(std::move(request)))) {
+    call->send(std::make_shared<const std::string>(std::move(*report)));
+    call->finish();
+  } else {
+    call->finish(tl::make_unexpected(report.error()));
+  }
+}
+
+void serve_inspect(node_core& node, std::shared_ptr<wire::call> call, std::string request) {
+  auto inspector = node.inspectors().find({});
+  if (!inspector) {
+    throw error{errc::not_found, "the node has no weir::observer"};
+  }
+  node.spawn(inspect(std::move(inspector), std::move(call), std::move(request)));
 }
 
 /// Keeps a question waiting for room in a mailbox, until its call ends.
@@ -77,6 +110,16 @@ listener_ptr serve_ask(node_core& node, const wire::incoming_call& incoming,
   owned<letter> question =
       open_letter(*codec, request.message().value(), intern_caller(incoming.call->caller()),
                   node.options().max_message_bytes);
+  set_trace(*question,
+            share_trace(trace_context::parse(request.traceparent(), request.tracestate())));
+  if (request.tell()) {
+    if (!exported->actor.endpoint().try_tell(question)) {
+      throw exported->actor.endpoint().refusal(
+          *question, exported->actor.endpoint().alive() ? errc::mailbox_full : errc::stopped);
+    }
+    answer(*incoming.call, v1::AskReply{});
+    return nullptr;
+  }
   when_done(expect_reply(*question, *codec, later(node.now(), incoming.timeout)),
             [call = incoming.call, codec,
              limit = node.options().max_message_bytes](future_state& outcome) {
@@ -137,6 +180,10 @@ private:
       return serve_health(*incoming_.call, parsed<grpc::health::v1::HealthCheckRequest>(first));
     case wire::method::find:
       return serve_find(*node_, *incoming_.call, parsed<v1::FindRequest>(first));
+    case wire::method::describe:
+      return serve_describe(*node_, *incoming_.call, parsed<v1::FindRequest>(first));
+    case wire::method::inspect:
+      return serve_inspect(*node_, incoming_.call, std::move(first));
     case wire::method::ask:
       rest_ = serve_ask(*node_, incoming_, parsed<v1::AskRequest>(first));
       return;

@@ -29,6 +29,20 @@ public:
     return found == entries_.end() ? nullptr : found->second;
   }
 
+  /// Up to `max_listed` of the names whose entries pass `test`.
+  template <std::predicate<const Entry&> Test>
+  std::vector<std::string> names(Test test) const {
+    std::vector<std::string> found;
+    const std::scoped_lock lock{mutex_};
+    for (auto each = entries_.begin(); each != entries_.end() && found.size() < max_listed;
+         ++each) {
+      if (test(*each->second)) {
+        found.push_back(each->first);
+      }
+    }
+    return found;
+  }
+
   /// Gives what had the name. If `only` is given, anything else keeps it.
   entry remove(const std::string& name, const Entry* only = nullptr) {
     const std::scoped_lock lock{mutex_};
@@ -46,6 +60,8 @@ public:
   }
 
 private:
+  static constexpr std::size_t max_listed = 100;
+
   mutable std::mutex mutex_;
   std::unordered_map<std::string, entry> entries_;
   bool closed_ = false;

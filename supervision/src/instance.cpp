@@ -1,5 +1,6 @@
 #include "instance.hpp"
 
+#include "weir/actors/detail/inspection.hpp"
 #include "weir/actors/detail/supervised.hpp"
 #include "weir/actors/when.hpp"
 
@@ -60,6 +61,7 @@ task<std::optional<exit_reason>> start_instance(supervised_child& child,
   child.current = std::make_shared<watcher_list>();
   child.wanted = supervised_child::plan::run;
   child.is_stuck = false;
+  child.is_starting = true;
   child.not_before = {};
   auto [started, outcome] = make_promise<>();
   incarnate(child.actor.endpoint(), std::move(started),
@@ -90,8 +92,10 @@ task<std::optional<exit_reason>> start_instance(supervised_child& child,
   }
   if (runtime& home = child.actor.endpoint().home();
       child.starts++ > 0 && anyone_hears_events(home)) {
-    report(home, restart{child.actor.path(), child.starts - 1});
+    report(home, restart{child.actor.path(), child.starts - 1,
+                         type_of_actor(child.actor.endpoint()).name});
   }
+  child.is_starting = false;
   child.first_start.set();
   co_return std::nullopt;
 }
@@ -138,7 +142,8 @@ verdict stop_range(tree_node& parent, child_list::iterator first, stop_mode mode
 
 void report_crash(const supervised_child& child, const exit_reason& reason, directive action) {
   if (runtime& home = child.actor.endpoint().home(); anyone_hears_events(home)) {
-    report(home, crash{child.actor.path(), reason.handling(), reason.cause(), action});
+    report(home, crash{child.actor.path(), reason.handling(), reason.cause(), action,
+                       type_of_actor(child.actor.endpoint()).name});
   }
 }
 

@@ -16,13 +16,6 @@ error start_failure(const supervised_child& child, const exit_reason& reason) {
           reason.cause()};
 }
 
-child_state state_now(const supervised_child& child) {
-  if (child.wanted != plan::run) {
-    return child_state::stopped;
-  }
-  return child.current ? child_state::running : child_state::waiting;
-}
-
 } // namespace
 
 supervisor_actor::~supervisor_actor() {
@@ -111,8 +104,7 @@ std::vector<child_status> supervisor_actor::on(status_request /*request*/) {
   }
   std::vector<child_status> all;
   for (const supervised_child& each : node_->children) {
-    all.push_back({each.options.name, each.actor, state_now(each),
-                   std::max<std::uint64_t>(each.starts, 1) - 1, each.last_exit});
+    all.push_back(each.status());
   }
   return all;
 }

@@ -25,6 +25,8 @@ public:
   task<> on(restart_request request, promise<void> done);
   std::vector<child_status> on(status_request);
 
+  [[nodiscard]] tree_node& node() const noexcept { return *node_; }
+
 private:
   using child = child_list::iterator;
 

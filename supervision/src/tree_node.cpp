@@ -20,6 +20,13 @@ void supervised_child::park(const exit_reason& reason) {
   detail::park(actor.endpoint(), reason);
 }
 
+child_status supervised_child::status() const {
+  const child_state state = wanted != plan::run ? child_state::stopped
+                            : current           ? child_state::running
+                                                : child_state::waiting;
+  return {options.name, actor, state, std::max<std::uint64_t>(starts, 1) - 1, last_exit};
+}
+
 void supervised_child::unpark() {
   if (!std::exchange(is_parked, false)) {
     return;

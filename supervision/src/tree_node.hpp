@@ -28,6 +28,8 @@ struct supervised_child {
   /// Stops it, and all below it, for good.
   void dismiss(const exit_reason& reason);
 
+  [[nodiscard]] child_status status() const;
+
   child_options options;
   any_ref actor;
   std::shared_ptr<tree_node> subtree;
@@ -35,6 +37,7 @@ struct supervised_child {
 
   plan wanted = plan::run;
   life current; // Null when there is no instance.
+  bool is_starting = false;
   bool is_parked = false;
   bool is_stuck = false;
   time_point not_before{};
@@ -76,6 +79,7 @@ public:
   /// Gives `end()` if there is none.
   iterator find(const child_id& which);
 
+  [[nodiscard]] std::size_t size() const noexcept { return in_order_.size(); }
   iterator begin() noexcept { return in_order_.begin(); }
   iterator end() noexcept { return in_order_.end(); }
 

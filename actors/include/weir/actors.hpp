@@ -6,4 +6,5 @@
 #include "weir/actors/blocking.hpp"
 #include "weir/actors/system.hpp"
 #include "weir/actors/topic.hpp"
+#include "weir/actors/trace.hpp"
 #include "weir/actors/when.hpp"

@@ -15,6 +15,7 @@
 namespace weir::detail {
 
 class cell;
+class census;
 
 struct native_question;
 using native_translator = native_question (*)(caf::type_erased_tuple& content);
@@ -54,7 +55,8 @@ struct cell_extras {
 /// An actor: a real CAF actor that holds a mailbox, and one instance of the user's class at a time.
 /// It owns a reference to itself until it has stopped, so being scheduled costs no count.
 ///
-/// Its members are split by job: mailbox.cpp, run.cpp, lifecycle.cpp, family.cpp and native.cpp.
+/// Its members are split by job: mailbox.cpp, run.cpp, lifecycle.cpp, family.cpp, inspection.cpp
+/// and native.cpp.
 class cell final : public caf::monitorable_actor, public endpoint, public job, public context {
 public:
   cell(caf::actor_config& config, runtime& home, const actor_type& type, mailbox_options mailbox);
@@ -118,6 +120,7 @@ public:
 
   bool run() noexcept override;
   cell_extras& extras();
+  [[nodiscard]] void* object() const noexcept { return object_; }
   [[nodiscard]] bool draining() const noexcept { return stop_ == stop_mode::drain; }
   [[nodiscard]] bool has_instance() const noexcept {
     return phase_ >= phase::starting && phase_ <= phase::stopping;
@@ -136,6 +139,7 @@ public:
   void unstash_all() noexcept;
 
 private:
+  friend census;
   friend task_set;
 
   enum class phase : std::uint8_t {
@@ -164,9 +168,11 @@ private:
   void refuse_backlog() noexcept;
 
   // run.cpp
-  bool step(int& budget) noexcept;
+  bool take_turn(beacon* lit) noexcept;
+  bool step(int& budget, beacon* lit) noexcept;
   bool end_turn() noexcept;
   void handle(owned<letter> message) noexcept;
+  void handle_traced(owned<letter> message) noexcept;
 
   // lifecycle.cpp
   void request_stop(exit_reason reason, stop_mode mode, bool for_good) noexcept;
@@ -188,6 +194,10 @@ private:
   void open_to_children() noexcept;
   void hold_home_if_shared() noexcept;
   void leave_parent() noexcept;
+
+  // inspection.cpp
+  std::vector<endpoint_ptr> children_after(const std::vector<endpoint_ptr>& given,
+                                           std::size_t most);
 
   // native.cpp
   void receive_native(caf::mailbox_element& element);
@@ -213,6 +223,7 @@ private:
   bool holds_home_ = false;
   bool awaits_hook_ = false;
   bool for_good_ = false;
+  bool left_parent_ = false; // Guarded by the parent's `mtx_`.
   exit_reason reason_;
 
   // What the actor touches for each message.

@@ -42,6 +42,11 @@ task<> start_soon(task<> work) {
   co_await std::move(work);
 }
 
+// A timer or a watch outlives the request that happened to set it.
+task<> untraced(task<> work) {
+  return detail::active_trace != nullptr ? detail::in_trace({}, std::move(work)) : std::move(work);
+}
+
 task<> tick_at(time_point due, duration period, callback<> tick) {
   for (;;) {
     co_await sleep_until(due);
@@ -110,14 +115,14 @@ void context::launch(const callback<>& work, std::string key) {
 }
 
 void context::after(duration delay, callback<> tick, std::string key) {
-  begin(tick_at(later(now(), delay), forever, std::move(tick)), std::move(key));
+  begin(untraced(tick_at(later(now(), delay), forever, std::move(tick))), std::move(key));
 }
 
 void context::every(duration period, callback<> tick, std::string key) {
   if (period <= duration::zero()) {
     throw error{errc::invalid_argument, "a timer's period must be more than zero"};
   }
-  begin(tick_at(later(now(), period), period, std::move(tick)), std::move(key));
+  begin(untraced(tick_at(later(now(), period), period, std::move(tick))), std::move(key));
 }
 
 void context::cancel(const std::string& key) {
@@ -134,12 +139,12 @@ void context::when_idle(duration quiet, callback<> idle) {
   extras.minds_idleness = quiet != forever && idle;
   if (extras.minds_idleness) {
     extras.last_message = now();
-    begin(tick_when_idle(quiet, std::move(idle)), idle_key());
+    begin(untraced(tick_when_idle(quiet, std::move(idle))), idle_key());
   }
 }
 
 void context::watch(const any_ref& other, callback<exit_reason> stopped) {
-  begin(notice_stop(other, std::move(stopped)), watch_key(other));
+  begin(untraced(notice_stop(other, std::move(stopped))), watch_key(other));
 }
 
 void context::unwatch(const any_ref& other) {

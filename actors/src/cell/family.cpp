@@ -164,6 +164,7 @@ void cell::leave_parent() noexcept {
   }
   // Held to the end: once it is free, the parent may see that it has no children, and go.
   const std::scoped_lock lock{parent_->mtx_};
+  left_parent_ = true;
   (newer_sibling_ != nullptr ? newer_sibling_->older_sibling_ : parent_->newest_child_) =
       older_sibling_;
   if (older_sibling_ != nullptr) {

@@ -11,6 +11,7 @@ namespace weir::detail {
 std::optional<error> cell::instantiate(void* (*construct)(void*, context&),
                                        void* closure) noexcept {
   const activation active{*this};
+  const trace_activation none; // An actor outlives the request that happened to spawn it.
   phase_ = phase::starting;
   auto thrown = guarded([&] { object_ = construct(closure, *this); });
   if (thrown) {
@@ -100,11 +101,11 @@ void cell::crashed(error cause, letter* message) noexcept {
          cause});
   }
   if (phase_ == phase::running && supervised() && extras_->recipe->resumes(cause)) {
-    home().report(crash{path(), handling, std::move(cause), directive::resume});
+    home().report(crash{path(), handling, std::move(cause), directive::resume, type_->name});
     return;
   }
   if (!supervised() && parent_ != nullptr) {
-    home().report(crash{path(), handling, cause, directive::stop});
+    home().report(crash{path(), handling, cause, directive::stop, type_->name});
   }
   begin_stop({std::move(cause), handling}, stop_mode::crash);
 }

@@ -14,9 +14,31 @@ void open(owned<envelope> sealed) noexcept {
   opener(sealed.release());
 }
 
+task<> within_span(open_span given, task<> rest) {
+  const open_span work = std::move(given);
+  try {
+    co_await task<>{std::move(rest)};
+  } catch (...) {
+    fail_span(cell::running(), error::from(std::current_exception()));
+    throw;
+  }
+}
+
 } // namespace
 
 bool cell::run() noexcept {
+  beacon* const lit = home().beacons().lit();
+  if (lit == nullptr) {
+    return take_turn(nullptr);
+  }
+  lit->begin_turn(*this, *type_);
+  const bool unfinished = take_turn(lit);
+  lit->end_turn();
+  return unfinished;
+}
+
+// Inlined, with `step`, so that the copy for an unobserved system has no trace of the beacon.
+[[gnu::always_inline]] inline bool cell::take_turn(beacon* lit) noexcept {
   {
     const activation active{*this};
     collect();
@@ -28,7 +50,7 @@ bool cell::run() noexcept {
       if (phase_ == phase::dead) [[unlikely]] {
         break;
       }
-      if (budget > 0 && step(budget)) [[likely]] {
+      if (budget > 0 && step(budget, lit)) [[likely]] {
         continue;
       }
       if (extras_ && end_turn()) [[unlikely]] {
@@ -51,7 +73,7 @@ bool cell::run() noexcept {
 
 // Does the next thing there is to do, or returns false. Signals that have been collected cost
 // no budget: if they did, a steady flow of them would keep every message waiting.
-inline bool cell::step(int& budget) noexcept {
+[[gnu::always_inline]] inline bool cell::step(int& budget, beacon* lit) noexcept {
   if (urgent_.load(std::memory_order_relaxed) && urgent_.exchange(false, std::memory_order_acquire))
       [[unlikely]] {
     collect();
@@ -64,6 +86,9 @@ inline bool cell::step(int& budget) noexcept {
       phase_ == phase::running && stop_ == stop_mode::none && handlers_ < type_->concurrency;
   owned<envelope> next = takes_messages ? next_in_order() : nullptr;
   if (next && next->type->travels == lane::message) [[likely]] {
+    if (lit != nullptr) {
+      lit->take(*next->type);
+    }
     handle(as_letter(std::move(next)));
   } else if (next) {
     open(std::move(next));
@@ -92,9 +117,11 @@ bool cell::end_turn() noexcept {
   return true;
 }
 
-inline void cell::handle(owned<letter> message) noexcept {
+[[gnu::always_inline]] inline void cell::handle(owned<letter> message) noexcept {
   being_dispatched = message.get();
-  if (task<> rest = type_->dispatch(object_, *message)) {
+  if (message->type.traced()) [[unlikely]] {
+    handle_traced(std::move(message));
+  } else if (task<> rest = type_->dispatch(object_, *message)) {
     extras().tasks.handle(std::move(rest), std::move(message));
   }
   being_dispatched = nullptr;
@@ -103,7 +130,16 @@ inline void cell::handle(owned<letter> message) noexcept {
   }
 }
 
+[[gnu::noinline]] void cell::handle_traced(owned<letter> message) noexcept {
+  open_span work{*this, *message};
+  const trace_activation active{work.trace()};
+  if (task<> rest = type_->dispatch(object_, *message)) {
+    extras().tasks.handle(within_span(std::move(work), std::move(rest)), std::move(message));
+  }
+}
+
 void handler_threw(error cause, letter& message) noexcept {
+  fail_span(cell::running(), cause);
   cell::running().crashed(std::move(cause), &message);
 }
 

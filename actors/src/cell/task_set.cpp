@@ -11,6 +11,7 @@ void task_set::handle(task<> body, owned<letter> message) {
   newest_letter_ = message.get();
   added.message = std::move(message);
   added.is_handler = true;
+  ++handlers_begun_;
   owner_.handlers_ += 1;
   start(added);
 }

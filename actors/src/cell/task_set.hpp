@@ -31,6 +31,7 @@ public:
 
   /// The message of the last handler to start. Valid until that handler ends.
   [[nodiscard]] letter* newest_letter() const noexcept { return newest_letter_; }
+  [[nodiscard]] std::uint64_t handlers_begun() const noexcept { return handlers_begun_; }
 
 private:
   struct entry;
@@ -65,6 +66,7 @@ private:
 
   cell& owner_;
   letter* newest_letter_ = nullptr;
+  std::uint64_t handlers_begun_ = 0;
   entry_list running_;
   entry_list retired_;
   std::unordered_map<std::string_view, entry*> keyed_;

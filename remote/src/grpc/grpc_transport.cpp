@@ -35,11 +35,15 @@ public:
     settings_.apply_to(builder);
     for (std::size_t each = 0; each < methods_.size(); ++each) {
       const auto which = static_cast<wire::method>(each);
-      raw_service& service = which == wire::method::health ? health_service_ : node_service_;
+      raw_service& service = which == wire::method::health    ? health_service_
+                             : which == wire::method::inspect ? inspection_service_
+                                                              : node_service_;
       methods_[each] = {&service, service.add(method_names[each]), nullptr,
                         [this, each, which](bool ok) { arrive(methods_[each], which, ok); }};
     }
-    builder.RegisterService(&node_service_).RegisterService(&health_service_);
+    builder.RegisterService(&node_service_)
+        .RegisterService(&health_service_)
+        .RegisterService(&inspection_service_);
     queue_ = builder.AddCompletionQueue();
     server_ = builder.BuildAndStart();
     if (!server_) {
@@ -145,6 +149,7 @@ private:
   std::unique_ptr<grpc::ServerCompletionQueue> queue_;
   raw_service node_service_;
   raw_service health_service_;
+  raw_service inspection_service_;
   std::array<raw_method, method_names.size()> methods_;
   std::unique_ptr<grpc::Server> server_;
   std::optional<event_loop> events_;

@@ -10,9 +10,10 @@
 namespace weir::detail {
 
 /// In the order of `wire::method`.
-inline constexpr std::array method_names{"/weir.v1.Node/Find", "/weir.v1.Node/Ask",
-                                         "/weir.v1.Node/Stream", "/weir.v1.Node/Link",
-                                         "/grpc.health.v1.Health/Check"};
+inline constexpr std::array method_names{"/weir.v1.Node/Find",           "/weir.v1.Node/Ask",
+                                         "/weir.v1.Node/Stream",         "/weir.v1.Node/Link",
+                                         "/grpc.health.v1.Health/Check", "/weir.v1.Node/Describe",
+                                         "/weir.v1.Inspection/Inspect"};
 
 /// Methods of raw frames. On the wire a unary call is a stream of one message each way.
 /// Reflection lists each of these objects as one service.

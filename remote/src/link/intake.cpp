@@ -4,6 +4,7 @@
 #include "when_done.hpp"
 
 #include "weir/actors/detail/supervised.hpp"
+#include "weir/actors/trace.hpp"
 
 #include <fmt/core.h>
 
@@ -77,6 +78,9 @@ owned<letter> intake::open(in_channel& channel, const item& each) {
   const signature_codec& codec = codec_of_type(channel, each.type - 1);
   owned<letter> message =
       open_letter(codec, each.content, link_->caller(), node_.options().max_message_bytes);
+  if (!each.trace.empty()) [[unlikely]] {
+    set_trace_bytes(*message, each.trace);
+  }
   if (each.ask != 0) {
     constexpr std::uint64_t longest = forever / std::chrono::microseconds{1};
     const duration timeout = each.timeout_microseconds == 0 || each.timeout_microseconds > longest

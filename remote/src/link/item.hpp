@@ -32,6 +32,9 @@ struct item {
       case v1::Item::kPayloadFieldNumber:
         found.content = found.is_control ? found.content : content;
         break;
+      case v1::Item::kTraceFieldNumber:
+        found.trace = content;
+        break;
       default:
         break;
       }
@@ -56,11 +59,19 @@ struct item {
         end, is_control ? int{v1::Item::kControlFieldNumber} : int{v1::Item::kPayloadFieldNumber},
         content.size());
 
-    const std::size_t length = static_cast<std::size_t>(end - begin) + content.size();
+    const std::size_t trace_length =
+        trace.empty() ? 0 : 1 + coded_output::VarintSize64(trace.size()) + trace.size();
+    const std::size_t length =
+        static_cast<std::size_t>(end - begin) + content.size() + trace_length;
     std::uint8_t* const first = begin - 1 - coded_output::VarintSize64(length);
     write_length(first, v1::LinkFrame::kItemsFieldNumber, length);
     frame.append(reinterpret_cast<const char*>(first), static_cast<std::size_t>(end - first))
         .append(content);
+    if (!trace.empty()) [[unlikely]] {
+      end = write_length(begin, v1::Item::kTraceFieldNumber, trace.size());
+      frame.append(reinterpret_cast<const char*>(begin), static_cast<std::size_t>(end - begin))
+          .append(trace);
+    }
   }
 
   std::uint64_t channel = 0;
@@ -69,6 +80,7 @@ struct item {
   std::uint64_t timeout_microseconds = 0;
   bool is_control = false;
   std::string_view content{};
+  std::string_view trace{};
 };
 
 /// Visits the items of up to `most` fields, and takes them off the front of `frame`.

@@ -32,6 +32,7 @@ public:
                       find_options options);
   void forget_target(const std::string& token);
 
+  [[nodiscard]] std::vector<std::shared_ptr<link>> all() const;
   [[nodiscard]] bool has_backlog() const;
   void close();
 
@@ -45,7 +46,6 @@ private:
   /// Gives the link, and whether it is new.
   std::pair<std::shared_ptr<link>, bool> current_or_new(std::uint64_t peer,
                                                         const std::string& address);
-  [[nodiscard]] std::vector<std::shared_ptr<link>> all() const;
 
   node_core& node_;
   mutable std::mutex mutex_;

@@ -5,6 +5,7 @@
 
 #include "weir/actors/detail/supervised.hpp"
 #include "weir/actors/engine.hpp"
+#include "weir/actors/trace.hpp"
 #include "weir/streams/detail/batch.hpp"
 
 #include <fmt/core.h>
@@ -42,8 +43,10 @@ void outbox::release(out_channel& channel) {
 }
 
 void outbox::put_message(out_channel& channel, const signature_codec& codec,
-                         std::string_view payload, promise_share reply, aftermath& then) {
-  item message{.type = type_number(codec), .content = payload};
+                         std::string_view payload, letter& sealed, aftermath& then) {
+  const std::string trace = sealed.type.traced() ? trace_bytes(sealed) : std::string{};
+  item message{.type = type_number(codec), .content = payload, .trace = trace};
+  promise_share& reply = sealed.reply;
   if (reply && reply->asker_deadline != never) {
     const std::int64_t left = (reply->asker_deadline - clock_.now()) / std::chrono::microseconds{1};
     message.timeout_microseconds = static_cast<std::uint64_t>(std::max<std::int64_t>(left, 1));
@@ -64,8 +67,7 @@ void outbox::admit_senders(out_channel& channel, aftermath& then) {
        served.splice(served.end(), line, line.begin())) {
     // Under the lock, so that the sender cannot get its next message in ahead of this one.
     if (owned<letter> message = line.front().waiting.admit()) {
-      put_message(channel, *line.front().codec, line.front().payload, std::move(message->reply),
-                  then);
+      put_message(channel, *line.front().codec, line.front().payload, *message, then);
     }
   }
   if (!served.empty()) {

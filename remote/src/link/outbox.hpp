@@ -87,8 +87,9 @@ public:
   /// Closes a channel that holds nothing.
   void release(out_channel& channel);
 
+  /// Takes the promise of `sealed`, whose message is `payload`.
   void put_message(out_channel& channel, const signature_codec& codec, std::string_view payload,
-                   promise_share reply, aftermath& then);
+                   letter& sealed, aftermath& then);
 
   /// Takes messages from those who wait, for as long as there is room.
   void admit_senders(out_channel& channel, aftermath& then);

@@ -138,7 +138,7 @@ private:
           throw error{errc::mailbox_full,
                       "more than max_buffered_bytes wait for " + target_.packed_.address()};
         } else {
-          out.put_message(channel, codec, payload.view(), std::move(message->reply), then);
+          out.put_message(channel, codec, payload.view(), *message, then);
           if (!channel.held.empty() && !channel.holder) {
             channel.holder = endpoint_ptr{this};
           }

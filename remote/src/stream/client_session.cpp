@@ -21,6 +21,7 @@ public:
     open_.set_sends(target.sends);
     open_.set_receives(target.receives);
     open_.set_session(node_->new_token());
+    show_as(target.name, address_, open_.session());
     to_wire(target.argument, *open_.mutable_argument());
     receiving_.top_up({}, demand_window::initial);
   }

@@ -101,6 +101,8 @@ public:
     return true;
   }
 
+  [[nodiscard]] std::uint64_t elements() const noexcept { return received_.elements; }
+
   void write(v1::Credit& into) const {
     into.set_elements(granted_.elements);
     into.set_bytes(granted_.bytes);

@@ -11,11 +11,12 @@ namespace {
 /// The end that was dialled. After a break it can only wait.
 class server_session final : public stream_session {
 public:
-  server_session(std::shared_ptr<node_core> node, const v1::Open& open, bool seekable,
+  server_session(std::shared_ptr<node_core> node, const v1::Open& open, const stream_offer& offer,
                  amount position)
       : stream_session{std::move(node), fmt::format("stream \"{}\"", open.name()),
                        !open.session().empty()},
-        resumable_{!open.session().empty()}, seekable_{seekable} {
+        resumable_{!open.session().empty()}, seekable_{offer.seekable} {
+    show_as(offer.once ? "packed" : open.name(), {}, open.session());
     sending_.start_at(position);
     if (!open.sends().empty()) {
       receiving_.top_up({}, demand_window::initial);
@@ -138,7 +139,7 @@ std::shared_ptr<wire::call_listener> serve_stream(const std::shared_ptr<node_cor
       offer->seekable && first.credit
           ? amount{first.credit->received_elements(), first.credit->received_bytes()}
           : amount{};
-  const auto session = std::make_shared<server_session>(node, open, offer->seekable, position);
+  const auto session = std::make_shared<server_session>(node, open, *offer, position);
   if (!node->sessions().add(session, open.session())) {
     throw node->stopped();
   }

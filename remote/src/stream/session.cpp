@@ -98,6 +98,26 @@ stream_session::stream_session(std::shared_ptr<node_core> node, std::string titl
     : node_{std::move(node)}, sending_{resumable}, title_{std::move(title)} {
 }
 
+void stream_session::show_as(std::string name, std::string peer, std::string_view token) {
+  // Enough of the token to match the two ends by, and too little to guess the rest from.
+  std::uint64_t link = 0;
+  for (const char byte : token.substr(0, 5)) {
+    link = (link | static_cast<std::uint8_t>(byte)) << 8U;
+  }
+  shown_ = {stage_kind::remote, std::move(name), std::move(peer), link};
+}
+
+stage_identity stream_session::shown_as(std::uint64_t direction) const {
+  stage_identity end = shown_;
+  end.link += end.link != 0 ? direction : 0;
+  return end;
+}
+
+std::uint64_t stream_session::elements_received() {
+  const std::scoped_lock lock{mutex_};
+  return receiving_.elements();
+}
+
 progress stream_session::take(element_batch& into, amount used, std::size_t window,
                               const waker& reader) {
   const std::scoped_lock lock{mutex_};

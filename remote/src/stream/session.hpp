@@ -40,8 +40,16 @@ public:
   /// Says which stream it is, for errors.
   [[nodiscard]] const std::string& title() const noexcept { return title_; }
 
+  // For an observer.
+  [[nodiscard]] stage_identity input() const { return shown_as(shown_.peer.empty() ? 0 : 1); }
+  [[nodiscard]] stage_identity output() const { return shown_as(shown_.peer.empty() ? 1 : 0); }
+  [[nodiscard]] std::uint64_t elements_received();
+
 protected:
   stream_session(std::shared_ptr<node_core> node, std::string title, bool resumable);
+
+  /// Says how an observer sees it, before it starts. Only the end that dials has a `peer`.
+  void show_as(std::string name, std::string peer, std::string_view token);
 
   /// A listener that passes a call's events on, for as long as it is the session's call.
   std::shared_ptr<wire::call_listener> attach(std::shared_ptr<wire::call> call);
@@ -84,8 +92,10 @@ private:
   class attachment;
 
   [[nodiscard]] error recognise(const v1::Failure& failure) const;
+  [[nodiscard]] stage_identity shown_as(std::uint64_t direction) const;
 
   std::string title_;
+  stage_identity shown_;
   std::optional<std::pair<error, v1::Failure>> sent_failure_;
   std::deque<element_batch> inbox_;
   waker reader_;

@@ -27,6 +27,9 @@ task<> send_then_end(std::unique_ptr<stream_session, end_if_dropped> session, ta
 
 element_reader::element_reader(std::shared_ptr<stream_session> session, run_scope& scope)
     : session_{std::move(session)}, waker_{scope.waker()}, window_{max_window_elements} {
+  if (scope.meter()) {
+    meter_ = {scope.meter(), session_->input()};
+  }
 }
 
 element_reader::~element_reader() {
@@ -46,14 +49,24 @@ progress element_reader::refill() {
   return state;
 }
 
+void element_reader::show(std::size_t demand, progress state) {
+  const std::uint64_t read = used_.elements + next_;
+  const std::uint64_t waiting = session_->elements_received() - read;
+  meter_.pulled(demand, read - meter_.probe()->elements.get(), state == progress::waiting);
+  meter_.holds(waiting, std::max<std::uint64_t>(waiting, window_.size()));
+}
+
 void element_reader::throw_unreadable(const proto& type) const {
   const error why = unreadable(type);
   throw error{why.code(), session_->title() + ": " + why.what()};
 }
 
 element_writer::element_writer(std::shared_ptr<stream_session> session, run_scope& scope)
-    : session_{std::move(session)}, waker_{scope.waker()},
+    : session_{std::move(session)}, waker_{scope.waker()}, meter_{&scope.meter()},
       max_element_bytes_{session_->max_element_bytes()} {
+  if (*meter_) {
+    meter_->feeds(session_->output());
+  }
 }
 
 std::optional<std::size_t> element_writer::room() {
@@ -62,7 +75,7 @@ std::optional<std::size_t> element_writer::room() {
     return std::nullopt;
   }
   byte_room_ = std::min<std::uint64_t>(granted->bytes, max_batch_bytes);
-  return granted->elements;
+  return element_room_ = granted->elements;
 }
 
 bool element_writer::write(const proto& element) {
@@ -82,6 +95,7 @@ bool element_writer::write(const proto& element) {
 }
 
 void element_writer::flush() {
+  meter_->sent(written_.elements, element_room_);
   if (written_.elements > 0) {
     last_frame_bytes_ = filled_ + filled_ / 16;
     frame_.resize(std::exchange(filled_, 0));

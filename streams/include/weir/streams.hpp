@@ -13,6 +13,7 @@
 #include "weir/streams/io.hpp"
 #include "weir/streams/kill_switch.hpp"
 #include "weir/streams/map_async.hpp"
+#include "weir/streams/named.hpp"
 #include "weir/streams/rate.hpp"
 #include "weir/streams/reactive.hpp"
 #include "weir/streams/recover.hpp"

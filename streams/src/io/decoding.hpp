@@ -56,10 +56,12 @@ private:
 
 /// The flow that gives each run a copy of `decoder`.
 template <class Decoder>
-auto decode_with(Decoder decoder) {
-  return stage_operation([decoder](any_stage<std::string> upstream, run_scope&) {
-    return decoding<Decoder>{std::move(upstream), decoder};
-  });
+auto decode_with(Decoder decoder, operator_name name = {}) {
+  return stage_operation(
+      [decoder](any_stage<std::string> upstream, run_scope&) {
+        return decoding<Decoder>{std::move(upstream), decoder};
+      },
+      name);
 }
 
 } // namespace weir::detail

@@ -51,7 +51,7 @@ private:
 /// The source that gives each run a `Reader{args...}`.
 template <class Reader, class... Args>
 auto read_with(Args... args) {
-  return pipeline{[=](run_scope& scope) { return reading<Reader>{scope, args...}; }};
+  return pipeline{[=](run_scope& scope) { return reading<Reader>{scope, args...}; }, "read"};
 }
 
 } // namespace weir::detail

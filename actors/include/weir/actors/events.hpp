@@ -29,12 +29,14 @@ struct crash {
   std::string_view message_type; ///< Empty if it was not handling a message.
   error cause;
   directive action;
+  std::string_view actor_type{};
 };
 
 /// A supervised child is up again.
 struct restart {
   std::string path;
   std::uint64_t count; ///< Restarts of this child so far, with this one.
+  std::string_view actor_type{};
 };
 
 using event = std::variant<dead_letter, crash, restart>;

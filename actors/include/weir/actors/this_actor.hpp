@@ -1,5 +1,6 @@
 #pragma once
 
+#include "weir/actors/detail/active_trace.hpp"
 #include "weir/actors/detail/this_thread.hpp"
 #include "weir/actors/detail/timer.hpp"
 
@@ -33,7 +34,7 @@ private:
     explicit awaiter(time_point until) noexcept : until_{until} {}
 
     void await_suspend(std::coroutine_handle<> waiter) {
-      waiter_ = waiter;
+      waiter_.hold(waiter);
       until_ == after_others ? start_after_others() : start(until_);
     }
 
@@ -41,7 +42,7 @@ private:
     void expired() noexcept override { waiter_.resume(); }
 
     time_point until_;
-    std::coroutine_handle<> waiter_;
+    suspended waiter_;
   };
 
   time_point until_;

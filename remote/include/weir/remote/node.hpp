@@ -10,6 +10,8 @@
 namespace weir {
 namespace detail {
 
+struct node_inspection;
+
 struct actor_factory {
   std::string argument_type;
   const protocol_codec* codec;
@@ -128,6 +130,8 @@ public:
   future<exit_reason> stop() const;
 
 private:
+  friend detail::node_inspection;
+
   void expose(const std::string& name, const any_ref& actor,
               const detail::protocol_codec& codec) const;
   void add_offer(const std::string& name, detail::stream_offer made) const;

@@ -67,7 +67,8 @@ public:
     return pipeline{
         [from = target<void, T>(std::move(name), std::move(argument))](run_scope& scope) {
           return detail::reading_elements<T>{detail::open_stream(from), scope};
-        }};
+        },
+        ""};
   }
 
   /// The flow that the node offers as `name`. Like `hop`, it runs upstream in an actor of its own.

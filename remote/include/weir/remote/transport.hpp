@@ -10,7 +10,7 @@
 // Any thread may call these. No member calls a listener before it returns.
 namespace weir::wire {
 
-enum class method : std::uint8_t { find, ask, stream, link, health };
+enum class method : std::uint8_t { find, ask, stream, link, health, describe, inspect };
 
 /// A code from a newer node that this one does not know is `errc::failed`.
 constexpr errc errc_from(std::uint64_t code) noexcept {

@@ -64,6 +64,7 @@ public:
   [[nodiscard]] bool empty() const noexcept { return held_.empty(); }
   [[nodiscard]] time_point due(bool /*upstream_ended*/) const noexcept { return held_[0].due; }
   T take() { return held_.pop().element; }
+  void show(run_meter& meter) const noexcept { meter.holds(held_.size(), options_.elements); }
 
 private:
   struct entry {
@@ -115,19 +116,19 @@ private:
 /// Holds elements that downstream is not ready for.
 inline auto buffer(buffer_options options = {}) {
   detail::check(options);
-  return detail::held_in<detail::queue_store>(options, detail::untimed{});
+  return detail::held_in<detail::queue_store>({}, options, detail::untimed{});
 }
 
 /// Emits each element `length` after it came, holding as many meanwhile as `options` allows.
 inline auto delay(duration length, buffer_options options = {}) {
   detail::check(options);
-  return detail::held_in<detail::queue_store>(options, length);
+  return detail::held_in<detail::queue_store>({}, options, length);
 }
 
 /// Combines the elements that downstream is not ready for into one; `add` is as in `fold`.
 template <std::copy_constructible Add>
 auto conflate(Add add) {
-  return detail::held_in<detail::conflating_store>(std::move(add));
+  return detail::held_in<detail::conflating_store>({}, std::move(add));
 }
 
 /// Keeps only the newest of the elements that downstream is not ready for.

@@ -21,12 +21,17 @@ public:
   using element = element_of<Upstream>;
 
   sending(Upstream upstream, channel<element>& to, run_scope& scope)
-      : upstream_{std::move(upstream)}, to_{&to}, waker_{scope.waker()} {}
+      : upstream_{std::move(upstream)}, to_{&to}, waker_{scope.waker()}, meter_{&scope.meter()} {
+    if (*meter_) {
+      meter_->feeds(to.identity());
+    }
+  }
 
   progress advance(std::size_t budget) {
     const std::size_t room = to_->room(waker_);
     progress state = progress::done;
     const auto thrown = guarded([&] { state = filled_.fill(upstream_, std::min(room, budget)); });
+    meter_->sent(filled_.size(), room);
     if (!filled_.empty()) {
       to_->put(filled_);
       if (state == progress::ready) {
@@ -45,6 +50,7 @@ private:
   Upstream upstream_;
   channel<element>* to_;
   waker waker_;
+  run_meter* meter_;
   batch<element> filled_;
 };
 

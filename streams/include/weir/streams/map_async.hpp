@@ -51,13 +51,13 @@ private:
 };
 
 template <call_order Order, class Change, class Lanes = no_lanes>
-auto mapped_async(std::size_t slots, Change change, Lanes lanes = {}) {
+auto mapped_async(std::size_t slots, Change change, Lanes lanes = {}, operator_name name = {}) {
   expect_at_least_one(slots, "the number of calls under way");
   auto wrap = [slots, lanes = std::move(lanes)](auto upstream, Change own, run_scope& scope) {
     return mapping_async<Order, decltype(upstream), Change, Lanes>{std::move(upstream), slots,
                                                                    std::move(own), lanes, scope};
   };
-  return calling_operation(std::move(change), std::move(wrap));
+  return calling_operation(std::move(change), std::move(wrap), name);
 }
 
 } // namespace detail

@@ -21,12 +21,18 @@ class [[nodiscard]] pipeline {
 public:
   using value_type = element_of<std::invoke_result_t<const Open&, run_scope&>>;
 
-  explicit pipeline(Open open) : open_{std::move(open)} {}
+  explicit pipeline(Open open, detail::operator_name name = {})
+      : open_{std::move(open)}, name_{name} {}
 
-  auto open(run_scope& scope) const { return open_(scope); }
+  auto open(run_scope& scope) const {
+    auto stage = open_(scope);
+    scope.meter().note(name_);
+    return stage;
+  }
 
 private:
   Open open_;
+  detail::operator_name name_;
 };
 
 /// What goes on the right of a `|`: a function from a source to another source, or to a task.
@@ -106,11 +112,12 @@ auto operator|(const Left& /*left*/, const operation<Apply>& right) {
 
 /// The operator that puts `wrap(upstream_stage, scope)` after each run's last stage.
 template <class Wrap>
-auto stage_operation(Wrap wrap) {
-  return operation{[wrap = std::move(wrap)](auto upstream) {
+auto stage_operation(Wrap wrap, detail::operator_name name = {}) {
+  return operation{[wrap = std::move(wrap), name](auto upstream) {
     return pipeline{[wrap, upstream = std::move(upstream)](run_scope& scope) {
-      return wrap(upstream.open(scope), scope);
-    }};
+                      return wrap(upstream.open(scope), scope);
+                    },
+                    name};
   }};
 }
 
@@ -119,16 +126,18 @@ namespace detail {
 /// The same for an operator that calls `function` with each element: `wrap(upstream_stage,
 /// copy_of_function, scope)`. If it cannot, one sentence is the only error.
 template <class Function, class Wrap>
-auto calling_operation(Function function, Wrap wrap) {
-  return stage_operation([function = std::move(function), wrap = std::move(wrap)]<class Upstream>(
-                             Upstream upstream, [[maybe_unused]] run_scope& scope) {
-    expect_callable<Function, element_of<Upstream>>();
-    if constexpr (std::invocable<Function&, element_of<Upstream>>) {
-      return wrap(std::move(upstream), function, scope);
-    } else {
-      return upstream;
-    }
-  });
+auto calling_operation(Function function, Wrap wrap, operator_name name = {}) {
+  return stage_operation(
+      [function = std::move(function), wrap = std::move(wrap)]<class Upstream>(
+          Upstream upstream, [[maybe_unused]] run_scope& scope) {
+        expect_callable<Function, element_of<Upstream>>();
+        if constexpr (std::invocable<Function&, element_of<Upstream>>) {
+          return wrap(std::move(upstream), function, scope);
+        } else {
+          return upstream;
+        }
+      },
+      name);
 }
 
 } // namespace detail

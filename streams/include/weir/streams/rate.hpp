@@ -111,14 +111,14 @@ inline auto throttle(std::size_t count, duration period, std::optional<std::size
 /// Emits an element once `quiet` has passed without another.
 inline auto debounce(duration quiet) {
   return detail::held_in<detail::latest_store>(
-      [quiet](time_point, time_point arrival, time_point) { return later(arrival, quiet); });
+      {}, [quiet](time_point, time_point arrival, time_point) { return later(arrival, quiet); });
 }
 
 /// Emits the newest element at the end of each `period` that had one.
 inline auto sample(duration period) {
   detail::expect_positive(period, "the period of sample");
   return detail::held_in<detail::latest_store>(
-      [period](time_point start, time_point arrival, time_point earlier) {
+      {}, [period](time_point start, time_point arrival, time_point earlier) {
         return std::min(earlier, detail::time_grid{start, period}.next_after(arrival));
       });
 }

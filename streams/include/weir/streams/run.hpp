@@ -38,19 +38,25 @@ template <class Source, class End>
 using terminal_of = std::invoke_result_t<const End&, stage_of<Source>, run_scope&>;
 
 template <source_like Source, class End>
-auto drive(Source recipe, End end)
+auto drive(Source recipe, End end, operator_name name = "")
     -> task<decltype(std::declval<terminal_of<Source, End>&>().result())> {
   using result_type = decltype(std::declval<terminal_of<Source, End>&>().result());
   run_scope scope;
   std::optional<stored<result_type>> outcome;
   std::exception_ptr failure;
   try {
+    scope.meter().start();
     auto terminal = end(recipe.open(scope), scope);
+    scope.meter().note(name);
     pace speed;
-    for (progress state; (state = terminal.advance(speed.budget())) != progress::done;) {
+    for (progress state = progress::ready; state != progress::done;) {
+      scope.meter().begin_pull(speed.budget());
+      state = terminal.advance(speed.budget());
       if (state == progress::waiting) {
+        scope.meter().suspend(true);
         co_await scope.woken();
-      } else if (speed.should_yield()) {
+      } else if (state == progress::ready && speed.should_yield()) {
+        scope.meter().suspend(false);
         co_await yield();
       }
     }
@@ -77,8 +83,8 @@ auto drive(Source recipe, End end)
 template <class Upstream, class Consumer>
 class consuming {
 public:
-  consuming(Upstream upstream, Consumer consumer)
-      : upstream_{std::move(upstream)}, consumer_{std::move(consumer)} {}
+  consuming(Upstream upstream, Consumer consumer, run_meter& meter)
+      : upstream_{std::move(upstream)}, consumer_{std::move(consumer)}, meter_{&meter} {}
 
   progress advance(std::size_t budget) {
     if constexpr (std::is_trivially_copyable_v<Consumer> && sizeof(Consumer) <= 64) {
@@ -95,13 +101,22 @@ public:
   decltype(auto) result() { return consumer_.result(); }
 
 private:
+  // A fold of numbers may be a vectorised loop, which counting would slow.
+  static constexpr bool counts = !std::is_arithmetic_v<element_of<Upstream>>
+                                 || std::is_void_v<decltype(std::declval<Consumer&>().result())>;
+
   // Inlined early, so that the optimiser sees the local before it shapes the loop.
   [[gnu::always_inline]] progress feed(Consumer& consumer, std::size_t budget) {
     bool wanted = true;
+    std::size_t count = 0;
     try {
       const progress state = upstream_.pull(budget, [&](element_of<Upstream>&& element) {
+        count += counts ? 1 : 0;
         return wanted = consumer(std::move(element));
       });
+      if constexpr (counts) {
+        meter_->consumed(count);
+      }
       return wanted ? state : progress::done;
     } catch (...) {
       if (wanted) {
@@ -113,6 +128,7 @@ private:
 
   Upstream upstream_;
   Consumer consumer_;
+  run_meter* meter_;
 };
 
 } // namespace detail
@@ -120,19 +136,22 @@ private:
 /// The sink that ends each run in `end(upstream_stage, scope)`, a terminal. `source | sink` is a
 /// task: the stream runs inside the actor that awaits it, and cancelling the task cancels it.
 template <class End>
-auto terminal_operation(End end) {
-  return operation{
-      [end = std::move(end)](auto upstream) { return detail::drive(std::move(upstream), end); }};
+auto terminal_operation(End end, detail::operator_name name = {}) {
+  return operation{[end = std::move(end), name](auto upstream) {
+    return detail::drive(std::move(upstream), end, name);
+  }};
 }
 
 /// The sink that gives each element to `make(std::type_identity<Element>{})`. That object has
 /// `bool operator()(Element&&)`, which is false to end the stream, and `result()`.
 template <class Make>
-auto consumer_operation(Make make) {
-  return terminal_operation([make = std::move(make)]<class Upstream>(Upstream upstream,
-                                                                     run_scope&) {
-    return detail::consuming{std::move(upstream), make(std::type_identity<element_of<Upstream>>{})};
-  });
+auto consumer_operation(Make make, detail::operator_name name = {}) {
+  return terminal_operation(
+      [make = std::move(make)]<class Upstream>(Upstream upstream, run_scope& scope) {
+        return detail::consuming{std::move(upstream),
+                                 make(std::type_identity<element_of<Upstream>>{}), scope.meter()};
+      },
+      name);
 }
 
 } // namespace weir

@@ -10,9 +10,9 @@ namespace weir {
 namespace detail {
 
 template <class Use>
-auto used_by(Use use) {
+auto used_by(Use use, operator_name name = {}) {
   return consumer_operation(
-      [use = std::move(use)](auto /*element*/) { return using_each<Use>{use}; });
+      [use = std::move(use)](auto /*element*/) { return using_each<Use>{use}; }, name);
 }
 
 struct cancelling {
@@ -83,7 +83,7 @@ auto for_each(Use use) {
     } else if constexpr (awaitable<std::invoke_result_t<Use&, element_of<Source>>>) {
       return std::move(upstream) | map_async(1, use) | ignore();
     } else {
-      return std::move(upstream) | detail::used_by(use);
+      return std::move(upstream) | detail::used_by(use, "for_each");
     }
   }};
 }

@@ -2,6 +2,7 @@
 
 #include "weir/actors/ref.hpp"
 #include "weir/actors/this_actor.hpp"
+#include "weir/streams/detail/meters.hpp"
 
 #include <memory>
 #include <vector>
@@ -51,6 +52,8 @@ public:
   }
   ~stop_guard();
 
+  explicit operator bool() const noexcept { return static_cast<bool>(actor_); }
+
 private:
   any_ref actor_;
 };
@@ -85,6 +88,9 @@ public:
   /// ends, and its result is ignored.
   void keep(task<> work);
 
+  /// For the stages that show themselves to an observer.
+  [[nodiscard]] detail::run_meter& meter() noexcept { return meter_; }
+
   // For whoever pulls the last stage.
   future<> woken();
   [[nodiscard]] bool has_spawned() const noexcept { return !spawned_.empty(); }
@@ -95,6 +101,7 @@ private:
   void expired() noexcept override;
   void mark_ended() const noexcept;
 
+  detail::run_meter meter_;
   weir::waker waker_;
   time_point wakes_at_ = never;
   std::vector<any_ref> spawned_;

@@ -86,15 +86,15 @@ struct sliding_step {
 /// no demand it fills one chunk, and waits.
 inline auto chunk(std::size_t size) {
   detail::expect_at_least_one(size, "the size of a chunk");
-  return detail::held_in<detail::chunk_store>(chunk_options{.elements = size, .bytes = SIZE_MAX},
-                                              detail::untimed{});
+  return detail::held_in<detail::chunk_store>(
+      {}, chunk_options{.elements = size, .bytes = SIZE_MAX}, detail::untimed{});
 }
 
 /// Chunks that are emitted when full, or `length` after their first element. One that is due while
 /// there is no demand is held, and goes on filling.
 inline auto chunk_within(duration length, chunk_options options = {}) {
   detail::expect_at_least_one(std::min(options.elements, options.bytes), "the size of a chunk");
-  return detail::held_in<detail::chunk_store>(options, length);
+  return detail::held_in<detail::chunk_store>({}, options, length);
 }
 
 /// Copies of `size` elements, each starting `step` after the last. Only whole windows are emitted.

@@ -33,12 +33,33 @@ struct envelope_type {
   bool is_wire = false;
 };
 
+/// Points to an envelope's type. Its spare low bit says whether the envelope is a traced letter.
+class type_pointer {
+public:
+  explicit type_pointer(const envelope_type& type) noexcept
+      : bits_{reinterpret_cast<std::uintptr_t>(&type)} {}
+
+  operator const envelope_type*() const noexcept {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return reinterpret_cast<const envelope_type*>(bits_ & ~mark);
+  }
+  const envelope_type* operator->() const noexcept { return *this; }
+
+  [[nodiscard]] bool traced() const noexcept { return (bits_ & mark) != 0; }
+  void set_traced(bool traced) noexcept { bits_ = traced ? bits_ | mark : bits_ & ~mark; }
+
+private:
+  static constexpr std::uintptr_t mark = 1;
+
+  std::uintptr_t bits_;
+};
+
 /// Anything that travels to an actor.
 struct envelope : pooled {
-  explicit envelope(const envelope_type& of) noexcept : type{&of} {}
+  explicit envelope(const envelope_type& of) noexcept : type{of} {}
 
   envelope* next = nullptr;
-  const envelope_type* type;
+  type_pointer type;
 };
 
 template <class Envelope>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "weir/actors/detail/active_trace.hpp"
 #include "weir/actors/detail/endpoint.hpp"
 #include "weir/actors/detail/this_thread.hpp"
 #include "weir/actors/detail/timer.hpp"
@@ -124,7 +125,7 @@ private:
   void ready() noexcept final;
   void expired() noexcept final;
 
-  std::coroutine_handle<> waiter_;
+  suspended waiter_;
   bool listening_ = false;
 };
 

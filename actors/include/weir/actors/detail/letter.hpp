@@ -6,9 +6,19 @@
 
 namespace weir::detail {
 
+struct letter;
+
+/// Gives the letter a trace context, or none.
+void set_trace(letter& message, trace_ptr trace) noexcept;
+
 /// A user's message, with the asker's promise if it was asked.
 struct letter : envelope {
   using envelope::envelope;
+  ~letter() {
+    if (type.traced()) [[unlikely]] {
+      set_trace(*this, {});
+    }
+  }
 
   promise_share reply;
 };
@@ -61,6 +71,9 @@ owned<letter> seal(Message&& message, promise_share reply = {}) {
   using value = std::remove_cvref_t<Message>;
   owned<letter> sealed{new letter_of<value>{std::forward<Message>(message)}};
   sealed->reply = std::move(reply);
+  if (!std::is_base_of_v<hint, value> && active_trace != nullptr) [[unlikely]] {
+    set_trace(*sealed, trace_ptr{active_trace});
+  }
   return sealed;
 }
 

@@ -33,6 +33,13 @@ public:
 
   [[nodiscard]] bool has_element() const noexcept { return next_ < batch_.elements.size(); }
 
+  /// Tells an observer, if there is one, of the pull that has just ended.
+  void pulled(std::size_t demand, progress state) {
+    if (meter_) [[unlikely]] {
+      show(demand, state);
+    }
+  }
+
   template <wire_message T>
   void read(T& into) {
     const std::string_view bytes = batch_.elements[next_++];
@@ -43,6 +50,7 @@ public:
 
 private:
   progress refill();
+  void show(std::size_t demand, progress state);
   [[noreturn]] void throw_unreadable(const proto& type) const;
 
   std::shared_ptr<stream_session> session_;
@@ -51,6 +59,7 @@ private:
   std::size_t next_ = 0;
   amount used_;
   demand_window window_;
+  stage_meter meter_;
 };
 
 /// Serialises elements into frames, within the credit that the other end has granted.
@@ -70,7 +79,9 @@ public:
 private:
   std::shared_ptr<stream_session> session_;
   waker waker_;
+  run_meter* meter_;
   std::size_t max_element_bytes_;
+  std::size_t element_room_ = 0;
   std::string frame_;
   std::size_t filled_ = 0;
   std::size_t last_frame_bytes_ = 0;
@@ -90,10 +101,12 @@ public:
   template <class Emit>
   progress pull(std::size_t demand, Emit&& emit) {
     const progress state = reader_.prepare();
-    for (bool more = true; more && demand > 0 && reader_.has_element(); --demand) {
+    std::size_t left = demand;
+    for (bool more = true; more && left > 0 && reader_.has_element(); --left) {
       reader_.read(element_);
       more = emit(std::move(element_)) && !slice_over();
     }
+    reader_.pulled(demand, state);
     return state;
   }
 
@@ -137,14 +150,17 @@ private:
 template <class T>
 auto elements_from(std::shared_ptr<stream_session> session) {
   return pipeline{[session = std::move(session)](run_scope& scope) {
-    return reading_elements<T>{session, scope};
-  }};
+                    return reading_elements<T>{session, scope};
+                  },
+                  ""};
 }
 
 inline auto elements_to(std::shared_ptr<stream_session> session) {
-  return terminal_operation([session = std::move(session)](auto upstream, run_scope& scope) {
-    return writing_elements{std::move(upstream), session, scope};
-  });
+  return terminal_operation(
+      [session = std::move(session)](auto upstream, run_scope& scope) {
+        return writing_elements{std::move(upstream), session, scope};
+      },
+      "");
 }
 
 /// Runs `sending`, and tells the other end how it ended, even if it is cancelled.

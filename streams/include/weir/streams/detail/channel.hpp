@@ -14,6 +14,16 @@ public:
   static constexpr std::size_t max_elements = 16384;
   static constexpr std::size_t max_bytes = std::size_t{1024} * 1024;
 
+  [[nodiscard]] stage_identity identity() const {
+    return {.kind = stage_kind::hop, .link = reinterpret_cast<std::uintptr_t>(this)};
+  }
+
+  /// Shows how full it is.
+  void show(stage_meter& meter) {
+    const std::scoped_lock lock{mutex_};
+    meter.holds(queued_.size(), std::max(queued_.size(), window_.size()));
+  }
+
   // The producer's side.
 
   /// How many more it may put. At 0, `producer` is woken when there is room.
@@ -86,16 +96,26 @@ public:
   using value_type = T;
 
   receiving(std::shared_ptr<channel<T>> from, run_scope& scope, stop_guard producer = stop_guard{})
-      : from_{std::move(from)}, waker_{scope.waker()}, producer_{std::move(producer)} {}
+      : from_{std::move(from)}, waker_{scope.waker()}, producer_{std::move(producer)} {
+    if (scope.meter() && producer_) {
+      meter_ = {scope.meter(), from_->identity()};
+    }
+  }
 
   template <class Emit>
   progress pull(std::size_t demand, Emit&& emit) {
+    if (meter_) [[unlikely]] {
+      from_->show(meter_);
+    }
     if (held_.empty()) {
       if (const progress state = from_->take(held_, waker_); state != progress::ready) {
+        meter_.pulled(demand, 0, state == progress::waiting);
         return state;
       }
     }
+    const std::size_t before = held_.size();
     held_.drain(demand, emit);
+    meter_.pulled(demand, before - held_.size(), false);
     return progress::ready;
   }
 
@@ -104,6 +124,7 @@ private:
   waker waker_;
   batch<T> held_;
   stop_guard producer_;
+  stage_meter meter_;
 };
 
 } // namespace weir::detail

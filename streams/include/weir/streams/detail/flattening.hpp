@@ -99,12 +99,15 @@ private:
 };
 
 template <flatten Mode, class Make>
-auto flattened(std::size_t slots, Make make) {
+auto flattened(std::size_t slots, Make make, operator_name name = {}) {
   expect_at_least_one(slots, "the number of sources open at once");
-  return calling_operation(std::move(make), [slots](auto upstream, Make own, run_scope& scope) {
-    return flattening<Mode, decltype(upstream), Make>{std::move(upstream), slots, std::move(own),
-                                                      scope};
-  });
+  return calling_operation(
+      std::move(make),
+      [slots](auto upstream, Make own, run_scope& scope) {
+        return flattening<Mode, decltype(upstream), Make>{std::move(upstream), slots,
+                                                          std::move(own), scope};
+      },
+      name);
 }
 
 } // namespace weir::detail

@@ -45,6 +45,9 @@ public:
     });
     const time_point moment = clock();
     release(out, moment);
+    if constexpr (requires { store_.show(scope_->meter()); }) {
+      store_.show(scope_->meter());
+    }
     if (in_.ended() && store_.empty()) {
       return in_.finish();
     }
@@ -80,11 +83,13 @@ private:
 
 /// The operator that holds elements in a `Store<Element, Settings...>{settings...}`.
 template <template <class...> class Store, class... Settings>
-auto held_in(Settings... settings) {
-  return stage_operation([settings...]<class Upstream>(Upstream upstream, run_scope& scope) {
-    return holding_back{std::move(upstream), Store<element_of<Upstream>, Settings...>{settings...},
-                        scope};
-  });
+auto held_in(operator_name name, Settings... settings) {
+  return stage_operation(
+      [settings...]<class Upstream>(Upstream upstream, run_scope& scope) {
+        return holding_back{std::move(upstream),
+                            Store<element_of<Upstream>, Settings...>{settings...}, scope};
+      },
+      name);
 }
 
 template <class T>

@@ -1,0 +1,44 @@
+#include "weir/supervision/detail/inspection.hpp"
+
+#include "supervisor_actor.hpp"
+
+#include "weir/actors/detail/inspection.hpp"
+
+namespace weir::detail {
+namespace {
+
+/// Looking at more would hold up the supervisor for over a millisecond.
+constexpr std::size_t max_children_seen = 10'000;
+
+supervisor_reading read(tree_node& node, std::size_t few) {
+  supervisor_reading found{node.restarts, node.children.size(), node.declared.size(), {}};
+  std::size_t seen = 0;
+  for (const supervised_child& each : node.children) {
+    if (++seen > max_children_seen || found.listed.size() == 2 * few) {
+      break;
+    }
+    if (seen <= few || each.starts != 1 || !each.current) {
+      found.listed.push_back(
+          {each.status(), &type_of_actor(each.actor.endpoint()), each.current && each.is_starting});
+    }
+  }
+  return found;
+}
+
+} // namespace
+
+bool is_supervisor(const actor_type& type) noexcept {
+  return &type == &type_of<supervisor_actor>;
+}
+
+future<supervisor_reading> read_supervisor(const any_ref& supervisor, std::size_t few) {
+  auto [answer, found] = make_promise_at<supervisor_reading>(supervisor.endpoint());
+  look_inside(supervisor.endpoint(),
+              [reply = std::make_shared<promise<supervisor_reading>>(std::move(answer)),
+               few](void* object) {
+                reply->set(read(static_cast<supervisor_actor*>(object)->node(), few));
+              });
+  return std::move(found);
+}
+
+} // namespace weir::detail
