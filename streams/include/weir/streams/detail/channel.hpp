@@ -102,8 +102,9 @@ public:
     }
   }
 
+  // Inlined, so that what follows keeps its state in registers through the batch.
   template <class Emit>
-  progress pull(std::size_t demand, Emit&& emit) {
+  [[gnu::always_inline]] progress pull(std::size_t demand, Emit&& emit) {
     if (meter_) [[unlikely]] {
       from_->show(meter_);
     }
