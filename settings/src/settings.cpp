@@ -45,8 +45,11 @@ toml::table parse(const std::filesystem::path& file) {
   try {
     return toml::parse((std::ostringstream{} << in.rdbuf()).str());
   } catch (const toml::parse_error& failure) {
-    throw error{errc::bad_input, fmt::format("{}:{}: {}", file.string(),
-                                             failure.source().begin.line, failure.description())};
+    // What the parser saw may be a piece of a password.
+    const std::string_view why = failure.description();
+    throw error{errc::bad_input,
+                fmt::format("{}:{}: {}", file.string(), failure.source().begin.line,
+                            why.substr(0, why.find(", saw ")))};
   }
 }
 
@@ -104,6 +107,18 @@ std::vector<std::string> settings::read(const setting_map& fields, std::string_v
     }
   }
   return problems;
+}
+
+std::set<std::string> settings::names_under(std::string_view table) const {
+  const std::string prefix = std::string{table} + '.';
+  std::set<std::string> names;
+  for (const entry& each : entries_) {
+    if (each.key.starts_with(prefix)) {
+      const std::string rest = each.key.substr(prefix.size());
+      names.insert(rest.substr(0, rest.find('.')));
+    }
+  }
+  return names;
 }
 
 void settings::load(const setting_map& fields, std::string_view table,

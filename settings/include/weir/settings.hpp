@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <variant>
 #include <vector>
 
@@ -32,6 +33,9 @@ public:
 
   /// As `read`, but throws all the lines as one `errc::bad_input`.
   void load(const setting_map& fields, std::string_view table, std::string_view variables) const;
+
+  /// The keys and tables directly under `table` that hold any value.
+  [[nodiscard]] std::set<std::string> names_under(std::string_view table) const;
 
 private:
   struct entry {
