@@ -1,0 +1,86 @@
+#include "blank.hpp"
+
+#include "weir/connectors/file.hpp"
+#include "weir/messaging/batched.hpp"
+#include "weir/messaging/detail/handle.hpp"
+
+#include <unistd.h>
+
+#include <cstdio>
+
+namespace weir::messaging {
+namespace {
+
+void close_file(std::FILE* file) noexcept {
+  static_cast<void>(std::fclose(file)); // Every batch has been flushed, and checked.
+}
+
+class appender final : public batch_writer<std::string> {
+public:
+  explicit appender(line_file options)
+      : options_{std::move(options)}, file_{std::fopen(options_.path.c_str(), "a+e")} {
+    check(file_ != nullptr);
+    // A killed writer can leave half a line, which must not spoil the next.
+    if (std::fseek(file_.get(), -1, SEEK_END) == 0) {
+      text_ = std::fgetc(file_.get()) == '\n' ? "" : "\n";
+      check(std::fseek(file_.get(), 0, SEEK_END) == 0);
+    }
+  }
+
+  void write(std::span<record> batch) override {
+    for (record& each : batch) {
+      if (const std::string& line = each.payload;
+          detail::is_blank(line) || line.find('\n') != std::string::npos
+          || line.find('\r') != std::string::npos || line.size() > options_.max_line_bytes) {
+        each.nack({errc::bad_input, "the payload is blank, too long, or more than one line"});
+      } else {
+        text_.append(line).push_back('\n');
+      }
+    }
+    check(std::fwrite(text_.data(), 1, text_.size(), file_.get()) == text_.size()
+          && std::fflush(file_.get()) == 0);
+    text_.clear();
+    // A terminal or a pipe cannot be synced.
+    check(!options_.sync || ::fdatasync(::fileno(file_.get())) == 0 || errno == EINVAL);
+  }
+
+private:
+  void check(bool succeeded) const {
+    if (!succeeded) {
+      throw error::from_errno("cannot write " + options_.path.string());
+    }
+  }
+
+  line_file options_;
+  detail::handle<std::FILE, close_file> file_;
+  std::string text_;
+};
+
+struct file_binding final : binding {
+  setting_map settings() override {
+    return {{"path", &file.path},
+            {"position", &file.position},
+            {"sync", &file.sync},
+            {"max_line_bytes", &file.max_line_bytes}};
+  }
+
+  source<record> incoming(on_ready ready) override { return file_source(file, std::move(ready)); }
+  sink<record> outgoing(on_ready ready) override { return file_sink(file, std::move(ready)); }
+  [[nodiscard]] format default_format() const override { return format::json; }
+
+  line_file file;
+};
+
+} // namespace
+
+sink<record> file_sink(line_file file, on_ready ready) {
+  require_setting(file.path.native(), "path");
+  return batched<std::string>([file = std::move(file)] { return std::make_unique<appender>(file); },
+                              65'536, std::move(ready));
+}
+
+connector file_connector() {
+  return make_connector("file", file_binding{});
+}
+
+} // namespace weir::messaging

@@ -1,0 +1,1 @@
+weir_add_connector(kafka NEEDS rdkafka)

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "weir/connectors/postgres.hpp"
+#include "weir/messaging/detail/handle.hpp"
+
+#include <libpq-fe.h>
+
+namespace weir::messaging::detail {
+
+using pg_result = handle<PGresult, PQclear>;
+
+/// Throws `errc::invalid_argument`, without repeating it, if the URL is malformed.
+void expect_url(const postgres_options& options);
+
+/// The server's five-character code for a failure, or nothing if it came from the client.
+std::string_view state_of(const PGresult* result) noexcept;
+
+/// The server's sentence, without the detail that repeats the row.
+std::string message_of(const PGresult* result);
+
+class pg_connection {
+public:
+  /// Connects, and runs the setup.
+  explicit pg_connection(const postgres_options& options);
+
+  [[nodiscard]] PGconn* get() const noexcept { return connection_.get(); }
+
+  /// Throws unless `result` is a success.
+  void check(const PGresult* result) const;
+
+  /// For libpq's calls that give 1 for success.
+  void check_sent(int outcome) const;
+
+private:
+  handle<PGconn, PQfinish> connection_;
+};
+
+/// A row as the arrays that libpq takes. It points into the row.
+class pg_parameters {
+public:
+  /// Gives false for text with a zero byte, which PostgreSQL has no way to hold.
+  [[nodiscard]] bool bind(const row& from);
+
+  [[nodiscard]] int count() const noexcept { return static_cast<int>(values.size()); }
+
+  std::vector<const char*> values;
+  std::vector<int> lengths;
+  std::vector<int> formats;
+
+private:
+  std::vector<std::array<char, 32>> numbers_;
+};
+
+row row_of(const PGresult* result, int index);
+
+} // namespace weir::messaging::detail

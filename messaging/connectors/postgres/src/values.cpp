@@ -1,0 +1,102 @@
+#include "connection.hpp"
+
+#include <charconv>
+
+namespace weir::messaging::detail {
+namespace {
+
+/// The numbers of the built-in types, which never change.
+enum type_id : Oid {
+  boolean = 16,
+  bytea = 17,
+  int8 = 20,
+  int2 = 21,
+  int4 = 23,
+  float4 = 700,
+  float8 = 701
+};
+
+template <class Number>
+Number number_in(std::string_view text) noexcept {
+  Number number{};
+  std::from_chars(text.begin(), text.end(), number);
+  return number;
+}
+
+template <class Number>
+const char* written(Number number, std::array<char, 32>& into) noexcept {
+  *std::to_chars(into.data(), &into.back(), number).ptr = '\0';
+  return into.data();
+}
+
+blob unescaped(const char* text) {
+  std::size_t size = 0;
+  const handle<unsigned char, PQfreemem> bytes{
+      PQunescapeBytea(reinterpret_cast<const unsigned char*>(text), &size)};
+  if (!bytes) {
+    throw std::bad_alloc{};
+  }
+  return {{bytes.get(), bytes.get() + size}};
+}
+
+sql_value value_of(const PGresult* result, int index, int column) {
+  const char* data = PQgetvalue(result, index, column);
+  const std::string_view text{data, static_cast<std::size_t>(PQgetlength(result, index, column))};
+  if (text.empty() && PQgetisnull(result, index, column) != 0) {
+    return {};
+  }
+  switch (PQftype(result, column)) {
+  case boolean:
+    return std::int64_t{text == "t" ? 1 : 0};
+  case int2:
+  case int4:
+  case int8:
+    return number_in<std::int64_t>(text);
+  case float4:
+  case float8:
+    return number_in<double>(text);
+  case bytea:
+    return unescaped(data);
+  default:
+    return std::string{text};
+  }
+}
+
+} // namespace
+
+bool pg_parameters::bind(const row& from) {
+  values.assign(from.size(), nullptr);
+  lengths.assign(from.size(), 0);
+  formats.assign(from.size(), 0);
+  numbers_.resize(from.size());
+  for (std::size_t index = 0; index < from.size(); ++index) {
+    const sql_value* each = &from[index];
+    if (const auto* whole = std::get_if<std::int64_t>(each)) {
+      values[index] = written(*whole, numbers_[index]);
+    } else if (const auto* real = std::get_if<double>(each)) {
+      values[index] = written(*real, numbers_[index]);
+    } else if (const auto* text = std::get_if<std::string>(each)) {
+      if (text->find('\0') != std::string::npos) {
+        return false;
+      }
+      values[index] = text->c_str();
+    } else if (const auto* binary = std::get_if<blob>(each)) {
+      values[index] = binary->bytes.data();
+      lengths[index] = static_cast<int>(binary->bytes.size());
+      formats[index] = 1;
+    }
+  }
+  return true;
+}
+
+row row_of(const PGresult* result, int index) {
+  const int count = PQnfields(result);
+  row columns;
+  columns.reserve(static_cast<std::size_t>(count));
+  for (int column = 0; column < count; ++column) {
+    columns.push_back(value_of(result, index, column));
+  }
+  return columns;
+}
+
+} // namespace weir::messaging::detail

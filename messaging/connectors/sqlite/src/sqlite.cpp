@@ -1,0 +1,113 @@
+#include "statement.hpp"
+
+#include "weir/messaging/polled.hpp"
+#include "weir/streams/steps.hpp"
+
+namespace weir::messaging {
+namespace {
+
+class stepper final : public poller<row> {
+public:
+  stepper(const sqlite_options& options, const std::string& query, row parameters)
+      : parameters_{std::move(parameters)}, query_{options, query, false} {
+    query_.check(query_.bind(parameters_));
+  }
+
+  bool fetch(intake<row>& into) override {
+    // One step can run for as long as the query likes, so the cancel is looked for inside it.
+    sqlite3_progress_handler(
+        query_.connection(), 10'000,
+        [](void* asked) { return static_cast<intake<row>*>(asked)->cancelled() ? 1 : 0; }, &into);
+    int code = SQLITE_ROW;
+    while (into.room() > 0 && (code = sqlite3_step(query_.get())) == SQLITE_ROW) {
+      into.add(query_.current_row());
+    }
+    sqlite3_progress_handler(query_.connection(), 0, nullptr, nullptr);
+    query_.check(code == SQLITE_ROW || code == SQLITE_DONE ? SQLITE_OK : code);
+    return code == SQLITE_ROW;
+  }
+
+private:
+  row parameters_;
+  detail::sqlite_statement query_;
+};
+
+class inserter final : public transaction_writer {
+public:
+  inserter(const sqlite_options& options, const std::string& text) : insert_{options, text, true} {}
+
+private:
+  std::optional<std::string> transact(std::span<const message<row>> batch) override {
+    insert_.execute("begin immediate");
+    int code = SQLITE_OK;
+    for (auto each = batch.begin(); code == SQLITE_OK && each != batch.end(); ++each) {
+      if (code = insert_.bind(each->payload); code == SQLITE_OK) {
+        while (sqlite3_step(insert_.get()) == SQLITE_ROW) {
+        }
+        code = sqlite3_reset(insert_.get());
+      }
+    }
+    if (code == SQLITE_OK) {
+      code = sqlite3_exec(insert_.connection(), "commit", nullptr, nullptr, nullptr);
+    }
+    // Once a statement has been prepared, a plain error comes from a function given a bad value.
+    if (code != SQLITE_CONSTRAINT && code != SQLITE_MISMATCH && code != SQLITE_TOOBIG
+        && code != SQLITE_ERROR) {
+      insert_.check(code);
+      return std::nullopt;
+    }
+    std::string reason = sqlite3_errmsg(insert_.connection());
+    if (reason.starts_with("no such ")) { // Unless the schema has changed under it.
+      insert_.check(code);
+    }
+    if (sqlite3_get_autocommit(insert_.connection()) == 0) {
+      insert_.execute("rollback");
+    }
+    return reason;
+  }
+
+  detail::sqlite_statement insert_;
+};
+
+class sqlite_binding final : public sql_binding {
+  setting_map database_settings() override {
+    return {{"path", &options_.path},
+            {"setup", &options_.setup},
+            {"batch", &options_.batch},
+            {"timeout", &options_.timeout}};
+  }
+
+  source<row> rows_of(const std::string& query, on_ready ready) override {
+    return sqlite_query(options_, query, {}, std::move(ready));
+  }
+
+  sink<message<row>> sink_of(const std::string& statement, on_ready ready) override {
+    return sqlite_sink(options_, statement, std::move(ready));
+  }
+
+  sqlite_options options_;
+};
+
+} // namespace
+
+source<row> sqlite_query(sqlite_options options, std::string query, row parameters,
+                         on_ready ready) {
+  require_setting(options.path.native(), "path");
+  require_setting(query, "query");
+  const auto open = [=] { return std::make_unique<stepper>(options, query, parameters); };
+  return polled<row>(open, {.batch = options.batch}, std::move(ready))
+         | map([](message<row>&& each) { return std::move(each.payload); });
+}
+
+sink<message<row>> sqlite_sink(sqlite_options options, std::string statement, on_ready ready) {
+  require_setting(options.path.native(), "path");
+  require_setting(statement, "statement");
+  return batched<row>([=] { return std::make_unique<inserter>(options, statement); }, options.batch,
+                      std::move(ready));
+}
+
+connector sqlite_connector() {
+  return make_connector("sqlite", sqlite_binding{});
+}
+
+} // namespace weir::messaging

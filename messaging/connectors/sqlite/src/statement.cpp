@@ -1,0 +1,104 @@
+#include "statement.hpp"
+
+#include <fmt/core.h>
+
+namespace weir::messaging::detail {
+namespace {
+
+struct binder {
+  int operator()(std::monostate /*null*/) const { return sqlite3_bind_null(to, index); }
+  int operator()(std::int64_t number) const { return sqlite3_bind_int64(to, index, number); }
+  int operator()(double number) const { return sqlite3_bind_double(to, index, number); }
+  int operator()(const std::string& text) const {
+    return sqlite3_bind_text64(to, index, text.data(), text.size(), SQLITE_STATIC, SQLITE_UTF8);
+  }
+  int operator()(const blob& value) const {
+    return sqlite3_bind_blob64(to, index, value.bytes.data(), value.bytes.size(), SQLITE_STATIC);
+  }
+
+  sqlite3_stmt* to;
+  int index;
+};
+
+sql_value column_of(sqlite3_stmt* from, int index) {
+  const auto bytes = [&](const void* data) {
+    const auto size = static_cast<std::size_t>(sqlite3_column_bytes(from, index));
+    return size == 0 ? std::string{} : std::string{static_cast<const char*>(data), size};
+  };
+  switch (sqlite3_column_type(from, index)) {
+  case SQLITE_INTEGER:
+    return std::int64_t{sqlite3_column_int64(from, index)};
+  case SQLITE_FLOAT:
+    return sqlite3_column_double(from, index);
+  case SQLITE_TEXT:
+    return bytes(sqlite3_column_text(from, index));
+  case SQLITE_BLOB:
+    return blob{bytes(sqlite3_column_blob(from, index))};
+  default:
+    return {};
+  }
+}
+
+} // namespace
+
+sqlite_statement::sqlite_statement(const sqlite_options& options, const std::string& text,
+                                   bool writes)
+    : path_{options.path} {
+  const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX
+                    | (writes || !options.setup.empty() ? SQLITE_OPEN_CREATE : 0);
+  const int opened = sqlite3_open_v2(path_.c_str(), out{connection_}, flags, nullptr);
+  check(opened);
+  const auto wait = std::chrono::ceil<std::chrono::milliseconds>(options.timeout).count();
+  sqlite3_busy_timeout(connection(), static_cast<int>(std::min<std::int64_t>(wait, INT32_MAX)));
+  if (writes) {
+    execute("pragma journal_mode = wal; pragma synchronous = full");
+  }
+  execute(options.setup.c_str());
+
+  const char* rest = nullptr;
+  check(sqlite3_prepare_v2(connection(), text.c_str(), -1, out{statement_}, &rest));
+  decltype(statement_) second;
+  check(sqlite3_prepare_v2(connection(), rest, -1, out{second}, nullptr));
+  if (!statement_ || second) {
+    throw error{errc::invalid_argument, "SQLite needs exactly one statement, not: " + text};
+  }
+}
+
+void sqlite_statement::execute(const char* text) const {
+  check(sqlite3_exec(connection(), text, nullptr, nullptr, nullptr));
+}
+
+int sqlite_statement::bind(const row& values) const {
+  if (const int wanted = sqlite3_bind_parameter_count(get()); std::ssize(values) != wanted) {
+    throw error{errc::invalid_argument,
+                fmt::format("the statement takes {} parameters, not {}", wanted, values.size())};
+  }
+  int index = 0;
+  for (const sql_value& each : values) {
+    if (const int code = std::visit(binder{get(), ++index}, each); code != SQLITE_OK) {
+      return code;
+    }
+  }
+  return SQLITE_OK;
+}
+
+row sqlite_statement::current_row() const {
+  const int count = sqlite3_data_count(get());
+  row columns;
+  columns.reserve(static_cast<std::size_t>(count));
+  for (int index = 0; index < count; ++index) {
+    columns.push_back(column_of(get(), index));
+  }
+  return columns;
+}
+
+void sqlite_statement::check(int code) const {
+  if (code != SQLITE_OK) {
+    const errc kind = code == SQLITE_BUSY    ? errc::timeout
+                      : code == SQLITE_ERROR ? errc::invalid_argument
+                                             : errc::io;
+    throw error{kind, fmt::format("{}: {}", path_, sqlite3_errmsg(connection()))};
+  }
+}
+
+} // namespace weir::messaging::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "weir/connectors/sqlite.hpp"
+#include "weir/messaging/detail/handle.hpp"
+
+#include <sqlite3.h>
+
+namespace weir::messaging::detail {
+
+/// A connection with one prepared statement.
+class sqlite_statement {
+public:
+  sqlite_statement(const sqlite_options& options, const std::string& text, bool writes);
+
+  [[nodiscard]] sqlite3* connection() const noexcept { return connection_.get(); }
+  [[nodiscard]] sqlite3_stmt* get() const noexcept { return statement_.get(); }
+
+  void execute(const char* text) const;
+
+  /// The values must outlive the steps that follow. Gives SQLite's code.
+  [[nodiscard]] int bind(const row& values) const;
+
+  [[nodiscard]] row current_row() const;
+
+  /// Throws unless `code` is `SQLITE_OK`.
+  void check(int code) const;
+
+private:
+  std::string path_;
+  handle<sqlite3, sqlite3_close_v2> connection_;
+  handle<sqlite3_stmt, sqlite3_finalize> statement_;
+};
+
+} // namespace weir::messaging::detail
