@@ -47,3 +47,5 @@ add_subdirectory(weir)
 add_custom_target(weir_benchmarks)
 add_dependencies(weir_benchmarks
   bench bench-caf bench-grpc bench-grpc-batched bench-loop bench-weir)
+
+add_subdirectory(client)

@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
   return bench::run(argc, argv, version,
                     {
                         {"pingpong", pingpong},
+                        {"channels", pingpong},
                         {"pairs", pairs},
                         {"ring", ring},
                         {"fanin", fanin},

@@ -1,3 +1,4 @@
+#include "connectors.hpp"
 #include "workloads.hpp"
 
 int main(int argc, char** argv) {
@@ -21,6 +22,20 @@ int main(int argc, char** argv) {
                         {"short-stream", bench::short_stream},
                         {"fused-erased", bench::fused_erased},
                         {"fused-strings", bench::fused_strings},
+                        {"channels", bench::channels},
+#ifdef WITH_CONNECTORS
+                        bench::writing<bench::on_file>("file-write"),
+                        bench::reading<bench::on_file>("file-read"),
+                        bench::writing<bench::on_sqlite>("sqlite-write"),
+                        bench::reading<bench::on_sqlite>("sqlite-read"),
+                        bench::writing<bench::on_postgres>("postgres-write"),
+                        bench::reading<bench::on_postgres>("postgres-read"),
+                        bench::writing<bench::on_nats>("nats-write"),
+                        bench::reading<bench::on_nats>("nats-read"),
+                        bench::writing<bench::on_kafka>("kafka-write"),
+                        bench::reading<bench::on_kafka>("kafka-read"),
+                        {"node-channel", bench::node_channel},
+#endif
                         {"remote-stream", bench::remote_stream, bench::serve},
                         {"remote-tell", bench::remote_tell},
                         {"remote-ask", bench::remote_ask},

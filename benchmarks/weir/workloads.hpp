@@ -49,6 +49,8 @@ double short_stream(number size);
 double fused_erased(number size);
 double fused_strings(number size);
 
+double channels(number size);
+
 void serve(number size);
 double remote_stream(number size);
 double remote_tell(number size);
