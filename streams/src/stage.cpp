@@ -26,6 +26,9 @@ private:
 
 } // namespace
 
+template <>
+inline constexpr std::string_view detail::type_name<stream_actor> = "stream";
+
 struct waker::state {
   std::mutex mutex;
   promise<void> sleeper;

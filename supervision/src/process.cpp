@@ -39,6 +39,9 @@ private:
 
 } // namespace
 
+template <>
+inline constexpr std::string_view detail::type_name<process_keeper> = "process";
+
 child_spec<process_protocol> process_child(process_options options) {
   return detail::actor_child<process_keeper>(std::move(options));
 }

@@ -12,6 +12,13 @@ struct root {
   using protocol = weir::protocol<>;
 };
 
+} // namespace
+
+template <>
+inline constexpr std::string_view type_name<root> = "root";
+
+namespace {
+
 /// What `caf::make_actor` makes, but from the block cache: CAF finds an actor one cache line after
 /// its control block, and destroys the two apart.
 struct cell_storage : pooled {

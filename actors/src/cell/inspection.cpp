@@ -21,11 +21,14 @@ census::census(context& inside) {
   while (root->parent_ != nullptr) {
     root = root->parent_;
   }
-  unvisited_.emplace_back(root);
+  bookmarks_.emplace_back(root);
 }
 
 std::vector<sighting> census::next() {
   std::vector<endpoint_ptr> children;
+  if (!parent_) {
+    children.swap(bookmarks_); // The root, at the start.
+  }
   const endpoint* parent = nullptr;
   while (children.empty() && (parent_ || !unvisited_.empty())) {
     if (!parent_) {

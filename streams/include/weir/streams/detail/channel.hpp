@@ -18,10 +18,11 @@ public:
     return {.kind = stage_kind::hop, .link = reinterpret_cast<std::uintptr_t>(this)};
   }
 
-  /// Shows how full it is.
-  void show(stage_meter& meter) {
+  /// Shows how full it is, with the elements that the consumer has taken but not used.
+  void show(stage_meter& meter, std::size_t taken) {
     const std::scoped_lock lock{mutex_};
-    meter.holds(queued_.size(), std::max(queued_.size(), window_.size()));
+    const std::size_t waiting = queued_.size() + taken;
+    meter.holds(waiting, std::max(waiting, window_.size()));
   }
 
   // The producer's side.
@@ -105,22 +106,26 @@ public:
   // Inlined, so that what follows keeps its state in registers through the batch.
   template <class Emit>
   [[gnu::always_inline]] progress pull(std::size_t demand, Emit&& emit) {
-    if (meter_) [[unlikely]] {
-      from_->show(meter_);
-    }
     if (held_.empty()) {
       if (const progress state = from_->take(held_, waker_); state != progress::ready) {
-        meter_.pulled(demand, 0, state == progress::waiting);
+        show(demand, 0, state);
         return state;
       }
     }
     const std::size_t before = held_.size();
     held_.drain(demand, emit);
-    meter_.pulled(demand, before - held_.size(), false);
+    show(demand, before - held_.size(), progress::ready);
     return progress::ready;
   }
 
 private:
+  void show(std::size_t demand, std::size_t count, progress state) {
+    if (meter_) [[unlikely]] {
+      meter_.pulled(demand, count, state == progress::waiting);
+      from_->show(meter_, held_.size());
+    }
+  }
+
   std::shared_ptr<channel<T>> from_;
   waker waker_;
   batch<T> held_;

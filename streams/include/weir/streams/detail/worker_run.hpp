@@ -11,8 +11,11 @@ class worker_run {
 public:
   worker_run(const flow<In, Out>& work, run_scope& scope)
       : feed_{std::make_shared<feed>(scope.waker())},
-        results_{(pipeline{[from = feed_](run_scope& own) { return fed{from, own.waker()}; }} | work
-                  | hop())
+        results_{(pipeline{[from = feed_](run_scope& own) {
+                             return fed{from, own.waker(), {own.meter(), {stage_kind::hop}}};
+                           },
+                           ""}
+                  | work | hop())
                      .open(scope)} {}
 
   /// Gives the worker elements from `next`, a pointer or null, for as long as it has demand. A
@@ -84,6 +87,7 @@ private:
           if (std::exchange(from->wanted, demand) == 0 && demand > 0) {
             from->supplier.wake();
           }
+          meter.pulled(demand, 0, true);
           return demand == 0 ? progress::ready : progress::waiting;
         }
       }
@@ -93,6 +97,7 @@ private:
 
     std::shared_ptr<feed> from;
     waker own;
+    stage_meter meter; // So that the worker is not blamed for the time that it has no work.
     batch<In> held{};
   };
 
