@@ -11,5 +11,5 @@ weir_enable_warnings(weather_rows)
 
 weir_add_program(weather
   SOURCES coordinator.cpp generate.cpp main.cpp progress.cpp worker.cpp
-  LINK weather_rows weir::remote weir::supervision CLI11::CLI11)
+  LINK weather_rows weir::observe weir::supervision CLI11::CLI11)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0) # CLI11 is slow to optimise.

@@ -2,6 +2,7 @@
 #include "rows.hpp"
 #include "weather.hpp"
 
+#include "weir/observe.hpp"
 #include "weir/remote.hpp"
 #include "weir/supervision.hpp"
 
@@ -29,8 +30,16 @@ weir::task<> kill_one(const std::vector<process>& workers) {
 
 } // namespace
 
+void announce(const weir::observer& observer) {
+  if (!observer.dashboard_url().empty()) {
+    fmt::print(stderr, "dashboard: {}\n", observer.dashboard_url());
+  }
+}
+
 weir::task<> coordinate(weir::context& ctx, job wanted) {
   const weir::node node{ctx, wanted.network};
+  const weir::observer observer{ctx, node, wanted.observe};
+  announce(observer);
   const auto watcher = ctx.spawn<progress>();
   const weir::workers<Block, Summary> workers;
   const auto enlist = [=](const std::string& name, const std::string& address) {
@@ -70,9 +79,12 @@ weir::task<> coordinate(weir::context& ctx, job wanted) {
     watcher.tell(worker_lost{name, cause});
   };
 
-  const station_table stations = co_await (weir::chunks(wanted.file, block_bytes)           //
+  const weir::source<std::string> text =
+      wanted.file.empty() ? endless_rows() : weir::chunks(wanted.file, block_bytes);
+  const station_table stations = co_await (text                                             //
                                            | weir::whole_lines()                            //
                                            | weir::map(block_maker{})                       //
+                                           | weir::named("weather/read")                    //
                                            | weir::map_async(1, wreak)                      //
                                            | weir::distribute(workers, {.on_loss = report}) //
                                            | weir::fold(station_table{}, &station_table::merge));

@@ -1,6 +1,7 @@
 #include "rows.hpp"
 #include "weather.hpp"
 
+#include "weir/observe.hpp"
 #include "weir/remote.hpp"
 #include "weir/supervision.hpp"
 
@@ -35,7 +36,9 @@ weir::task<> work(weir::context& ctx, job wanted) {
   co_await tree.start();
 
   const weir::node node{ctx, wanted.network};
+  const weir::observer observer{ctx, node, wanted.observe};
   node.offer<Block>("summarise", weir::ask(actor, 2, weir::forever));
+  announce(observer);
   if (!weir::notify_ready(node.address())) {
     fmt::print(stderr, "serving on {}\n", node.address());
   }

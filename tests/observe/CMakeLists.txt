@@ -1,0 +1,40 @@
+if(NOT TARGET weir) # The tool.
+  return()
+endif()
+
+weir_add_proto(observe_test_proto PROTOS shop.proto)
+weir_add_program(observed-node SOURCES observed_node.cpp
+  LINK observe_test_proto weir::observe weir::supervision)
+target_compile_options(observed-node PRIVATE -O1)
+
+# What `weir new` writes, compiled against this build's libraries.
+set(fresh "${CMAKE_CURRENT_BINARY_DIR}/fresh")
+add_custom_command(OUTPUT "${fresh}/main.cpp" "${fresh}/service.proto"
+  COMMAND "${CMAKE_COMMAND}" -E rm -rf "${fresh}"
+  COMMAND weir new "${fresh}"
+  DEPENDS weir
+  VERBATIM)
+if(NOT WEIR_SANITIZE AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS) # Neither lint nor a sanitizer.
+  weir_add_proto(fresh_proto IMPORT_DIR "${fresh}" PROTOS "${fresh}/service.proto")
+  weir_add_program(fresh-service SOURCES "${fresh}/main.cpp"
+    LINK fresh_proto weir::observe weir::supervision)
+  target_compile_options(fresh-service PRIVATE -O0)
+endif()
+
+weir_add_tests(observe
+  SOURCES http_test.cpp inspection_test.cpp support.cpp tool_test.cpp trace_test.cpp
+  LINK observe_test_proto weir::inspection_proto weir::observe weir::supervision weir::testkit
+    weir_test_programs PkgConfig::httplib
+  DEPENDS observed-node weir)
+target_compile_definitions(test-observe PRIVATE
+  "WEIR_OBSERVED_NODE=\"$<TARGET_FILE:observed-node>\"" "WEIR_TOOL=\"$<TARGET_FILE:weir>\"")
+
+if(TARGET fresh-service)
+  add_dependencies(test-observe fresh-service)
+  set_source_files_properties(tool_test.cpp PROPERTIES
+    COMPILE_DEFINITIONS "WEIR_FRESH_SERVICE=\"$<TARGET_FILE:fresh-service>\"")
+
+  add_test(NAME dashboard COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/browser/run"
+    $<TARGET_FILE:observed-node> $<TARGET_FILE:weir> "${CMAKE_CURRENT_BINARY_DIR}/browser")
+  set_tests_properties(dashboard PROPERTIES TIMEOUT 300)
+endif()
