@@ -84,8 +84,8 @@ weir::task<> coordinate(weir::context& ctx, job wanted) {
   const station_table stations = co_await (text                                             //
                                            | weir::whole_lines()                            //
                                            | weir::map(block_maker{})                       //
-                                           | weir::named("weather/read")                    //
                                            | weir::map_async(1, wreak)                      //
+                                           | weir::named("weather/read")                    //
                                            | weir::distribute(workers, {.on_loss = report}) //
                                            | weir::fold(station_table{}, &station_table::merge));
   co_await watcher.ask(finish{});

@@ -1,7 +1,7 @@
 import {bar, brief, element, length, nothing, percent, plural} from './dom.js';
 
 const maxActors = 8;
-const maxIncidents = 7;
+const maxIncidents = 6;
 const freshSeconds = 5;
 
 const labelOf = (node) => node.address || 'this process';

@@ -30,7 +30,7 @@ const crossing = (stage) => element('div.crossing',
 function branch(stream, stage, home) {
   const inputs = stream.stages.filter((each) => each.next === stage.id);
   const isCrossing = stage.kind !== 'OPERATORS' && !stage.bottleneck && stage.next !== '0'
-      && (!stage.peer || inputs.some((each) => each.node !== stage.node));
+      && (stage.peer ? inputs.some((each) => each.node !== stage.node) : stage.name !== 'producer');
   const wire = (from) => element(`span.wire.${from.elements_per_second > 0 ? 'flowing' : ''}`);
   return element('div.branch',
       inputs.length > 0 && element('div.inputs', inputs.map(

@@ -15,6 +15,10 @@ using namespace std::chrono_literals;
 /// Of those seen running between two surveys. Any that is busy is among the first.
 constexpr std::size_t max_actors = 4096;
 
+/// After so many samples in which nothing ran, the steps are so many times as long.
+constexpr unsigned quiet_samples = 5;
+constexpr int quiet_stretch = 5;
+
 } // namespace
 
 sampler::sampler(context& inside, duration interval)
@@ -33,24 +37,29 @@ void sampler::keep_sampling(duration period) {
   std::minstd_rand random;
   std::uniform_int_distribution<duration::rep> step{period.count() / 2, period.count() * 3 / 2};
   time_point last = std::chrono::steady_clock::now();
-  while (!stopping_.wait_until(last + duration{step(random)})) {
+  unsigned quiet = 0;
+  while (!stopping_.wait_until(
+      last + duration{step(random)} * (quiet < quiet_samples ? 1 : quiet_stretch))) {
     const time_point moment = std::chrono::steady_clock::now();
     // If the whole process was paused, no handler is to blame for that.
-    sample(std::min<duration>(moment - std::exchange(last, moment), 100ms));
+    const duration since_last = std::min<duration>(moment - std::exchange(last, moment), 200ms);
+    quiet = sample(since_last) ? 0 : std::min(quiet + 1, quiet_samples);
   }
 }
 
-void sampler::sample(duration since_last) {
-  streams_.sample();
+bool sampler::sample(duration since_last) {
+  streams_.sample(static_cast<std::uint64_t>(since_last / 1us));
   const std::vector<thread_activity> threads = actors_.sample();
   const std::scoped_lock lock{mutex_};
   window_ += since_last;
   calls_.resize(threads.size());
+  bool any_ran = false;
   for (std::size_t each = 0; each < threads.size(); ++each) {
     const thread_activity& seen = threads[each];
     long_call& call = calls_[each];
     const bool same = seen.actor != nullptr && seen.actor == call.activity.actor
                       && seen.progress == call.activity.progress;
+    any_ran = any_ran || seen.actor != nullptr || seen.progress != call.activity.progress;
     call = {seen, same ? call.length + since_last : duration::zero()};
     if (seen.actor == nullptr) {
       continue;
@@ -62,6 +71,7 @@ void sampler::sample(duration since_last) {
                seen.message.empty() ? share.message : seen.message};
     }
   }
+  return any_ran;
 }
 
 sampler::shares sampler::take_shares() {

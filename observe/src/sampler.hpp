@@ -39,7 +39,9 @@ public:
 
 private:
   void keep_sampling(duration period);
-  void sample(duration since_last);
+
+  /// Returns false if no actor has run since the last.
+  bool sample(duration since_last);
 
   stream_watch streams_;
   activity_meter actors_;

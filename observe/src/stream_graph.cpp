@@ -96,6 +96,8 @@ private:
       connect(*feeder->second.last, boundary);
       boundary.stage.set_load(std::min(boundary.stage.load(), feeder->second.output->load()));
       outlets_.erase(feeder);
+    } else if (boundary.stage.kind() == StreamStage::REMOTE && boundary.stage.peer().empty()) {
+      boundary.stage.set_name("producer");
     }
   }
 
@@ -136,7 +138,8 @@ void name_stream(v1::StreamGraph& stream) {
       stream.set_name(whole);
       each.set_name(part);
     }
-    first_name = first_name.empty() ? each.name() : first_name;
+    const bool is_stand_in = each.kind() == StreamStage::REMOTE && each.peer().empty();
+    first_name = first_name.empty() && !is_stand_in ? each.name() : first_name;
   }
   if (stream.name().empty()) {
     stream.set_name(first_name.empty() ? stream.stages().rbegin()->actor() : first_name);

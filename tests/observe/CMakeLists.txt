@@ -7,20 +7,6 @@ weir_add_program(observed-node SOURCES observed_node.cpp
   LINK observe_test_proto weir::observe weir::supervision)
 target_compile_options(observed-node PRIVATE -O1)
 
-# What `weir new` writes, compiled against this build's libraries.
-set(fresh "${CMAKE_CURRENT_BINARY_DIR}/fresh")
-add_custom_command(OUTPUT "${fresh}/main.cpp" "${fresh}/service.proto"
-  COMMAND "${CMAKE_COMMAND}" -E rm -rf "${fresh}"
-  COMMAND weir new "${fresh}"
-  DEPENDS weir
-  VERBATIM)
-if(NOT WEIR_SANITIZE AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS) # Neither lint nor a sanitizer.
-  weir_add_proto(fresh_proto IMPORT_DIR "${fresh}" PROTOS "${fresh}/service.proto")
-  weir_add_program(fresh-service SOURCES "${fresh}/main.cpp"
-    LINK fresh_proto weir::observe weir::supervision)
-  target_compile_options(fresh-service PRIVATE -O0)
-endif()
-
 weir_add_tests(observe
   SOURCES http_test.cpp inspection_test.cpp support.cpp tool_test.cpp trace_test.cpp
   LINK observe_test_proto weir::inspection_proto weir::observe weir::supervision weir::testkit
@@ -29,7 +15,22 @@ weir_add_tests(observe
 target_compile_definitions(test-observe PRIVATE
   "WEIR_OBSERVED_NODE=\"$<TARGET_FILE:observed-node>\"" "WEIR_TOOL=\"$<TARGET_FILE:weir>\"")
 
-if(TARGET fresh-service)
+# Neither of these has anything more to show to a sanitizer.
+if(NOT WEIR_SANITIZE)
+  # What `weir new` writes, compiled against this build's libraries. Its schema is written as it is,
+  # and is taken from the template so that generating code need not build the tool.
+  set(fresh "${CMAKE_CURRENT_BINARY_DIR}/fresh")
+  add_custom_command(OUTPUT "${fresh}/main.cpp"
+    COMMAND "${CMAKE_COMMAND}" -E rm -rf "${fresh}"
+    COMMAND weir new "${fresh}"
+    DEPENDS weir
+    VERBATIM)
+  configure_file("${PROJECT_SOURCE_DIR}/tools/template/service.proto.in" service.proto COPYONLY)
+  weir_add_proto(fresh_proto IMPORT_DIR "${CMAKE_CURRENT_BINARY_DIR}"
+    PROTOS "${CMAKE_CURRENT_BINARY_DIR}/service.proto")
+  weir_add_program(fresh-service SOURCES "${fresh}/main.cpp"
+    LINK fresh_proto weir::observe weir::supervision)
+  target_compile_options(fresh-service PRIVATE -O0)
   add_dependencies(test-observe fresh-service)
   set_source_files_properties(tool_test.cpp PROPERTIES
     COMPILE_DEFINITIONS "WEIR_FRESH_SERVICE=\"$<TARGET_FILE:fresh-service>\"")

@@ -80,13 +80,13 @@ stream_watch::~stream_watch() {
   --stream_watches;
 }
 
-void stream_watch::sample() const {
+void stream_watch::sample(std::uint64_t weight) const {
   const std::scoped_lock lock{registry_->mutex};
   std::size_t left = max_runs;
   for (auto run = registry_->runs.begin(); run != registry_->runs.end() && left-- > 0; ++run) {
     if (stage_probe* stage = (*run)->at.get()) {
-      ++stage->samples;
-      ++(*run)->samples;
+      stage->samples += weight;
+      (*run)->samples += weight;
     }
   }
 }

@@ -51,8 +51,8 @@ public:
   stream_watch& operator=(const stream_watch&) = delete;
   ~stream_watch();
 
-  /// Notes where each run is at this moment.
-  void sample() const;
+  /// Notes where each run is at this moment, as so many samples.
+  void sample(std::uint64_t weight) const;
 
   [[nodiscard]] stream_reading read() const;
 
