@@ -7,7 +7,7 @@
 #include <memory>
 
 namespace grpc {
-class Channel;
+class Channel; // NOLINT(readability-identifier-naming)
 } // namespace grpc
 
 namespace weir::tool {

@@ -6,7 +6,7 @@
 #include <thread>
 
 namespace httplib {
-class Server;
+class Server; // NOLINT(readability-identifier-naming)
 } // namespace httplib
 
 namespace weir::detail {

@@ -3,7 +3,7 @@
 #include <weir/v1/inspection.pb.h>
 
 namespace prometheus {
-class Registry;
+class Registry; // NOLINT(readability-identifier-naming)
 } // namespace prometheus
 
 namespace weir::detail {

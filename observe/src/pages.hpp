@@ -4,7 +4,7 @@
 #include "http_server.hpp"
 
 namespace prometheus {
-class Registry;
+class Registry; // NOLINT(readability-identifier-naming)
 } // namespace prometheus
 
 namespace weir::detail {

@@ -5,7 +5,7 @@
 #include "weir/remote/node.hpp"
 
 namespace prometheus {
-class Registry;
+class Registry; // NOLINT(readability-identifier-naming)
 } // namespace prometheus
 
 namespace weir {
