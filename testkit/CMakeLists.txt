@@ -1,7 +1,7 @@
 find_package(fmt REQUIRED)
 
 weir_add_module(testkit
-  SOURCES src/probe.cpp src/simulation.cpp src/world.cpp
+  SOURCES src/machine.cpp src/probe.cpp src/simulation.cpp src/world.cpp
   PUBLIC weir::actors
   PRIVATE fmt::fmt)
 

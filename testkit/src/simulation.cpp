@@ -28,15 +28,20 @@ void simulation::stop() noexcept {
   }
 }
 
+void run_any(std::vector<job*>& ready, std::uint64_t dice) noexcept {
+  std::swap(ready[dice % ready.size()], ready.back());
+  job* const work = ready.back();
+  ready.pop_back();
+  if (work->run()) {
+    ready.push_back(work);
+  }
+}
+
 void simulation::run_one() noexcept {
-  std::swap(ready_[dice_() % ready_.size()], ready_.back());
-  job& work = *ready_.back();
-  ready_.pop_back();
+  const std::uint64_t choice = dice_();
   // Half the turns end after one message, which lets other actors in between any two.
   detail::slice_flag.store(dice_() % 2 == 0, std::memory_order_relaxed);
-  if (work.run()) {
-    post(work);
-  }
+  run_any(ready_, choice);
   detail::slice_flag.store(false, std::memory_order_relaxed);
 }
 

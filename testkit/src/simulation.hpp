@@ -6,6 +6,9 @@
 
 namespace weir::test {
 
+/// Gives one of the jobs a turn, and keeps it among them if it has more to do.
+void run_any(std::vector<job*>& ready, std::uint64_t dice) noexcept;
+
 /// The engine of a `world`.
 class simulation final : public engine {
 public:

@@ -3,11 +3,14 @@
 #include "simulation.hpp"
 
 #include "weir/actors/detail/supervised.hpp"
+#include "weir/actors/topic.hpp"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <ranges>
 
 namespace weir::test {
 namespace {
@@ -27,10 +30,47 @@ std::optional<std::uint64_t> chosen_seed() {
   return seed;
 }
 
+struct event_relay {
+  using protocol = weir::protocol<void(event)>;
+
+  void on(const event& happened) const { world_events.publish(happened); }
+
+  topic<event> world_events;
+};
+
 } // namespace
 
 world::world(std::uint64_t seed, const system_options& options)
-    : system{options, std::make_unique<simulation>(seed)}, seed_{seed} {
+    : system{options, std::make_unique<simulation>(seed)}, seed_{seed}, options_{options} {
+}
+
+world::~world() {
+  shutdown();
+}
+
+machine& world::add_machine() {
+  machine& added = *machines_.emplace_back(new machine{*this, options_});
+  added.root().events().subscribe(added.spawn<event_relay>(event_relay{root().events()}));
+  return added;
+}
+
+shutdown_report world::shutdown() {
+  std::ranges::for_each(machines_, &machine::resume);
+  std::vector<std::string> missed;
+  for (const auto& each : machines_ | std::views::reverse) {
+    std::ranges::move(each->shutdown().missed, std::back_inserter(missed));
+  }
+  shutdown_report report = system::shutdown();
+  report.missed.insert(report.missed.end(), missed.begin(), missed.end());
+  return report;
+}
+
+std::uint64_t world::dead_letters() const noexcept {
+  std::uint64_t total = system::dead_letters();
+  for (const auto& each : machines_) {
+    total += each->dead_letters();
+  }
+  return total;
 }
 
 void world::advance(duration length) {

@@ -21,14 +21,18 @@ bool connection::left_open_by(const station& host) const {
          || (server_.host.get() == &host && !server_.finished);
 }
 
-bool connection::cut_off() const {
-  return wires_->partitioned(client_.host->name, to_);
+bool connection::carries_from(const side& sender) const {
+  return &sender == &client_ ? wires_->passes(client_.host->name, to_)
+                             : wires_->passes(to_, client_.host->name);
 }
 
 void connection::arrive() {
   server_.host = wires_->find(to_);
   if (server_.host && server_.host->accept) {
     server_.host->accept({which_, {shared_from_this(), &server_}, client_.host->name, forever});
+    if (cut_off_) {
+      time_out();
+    }
   } else {
     server_.post([](side& client) { client.end_soon("connection refused"); });
   }
@@ -39,7 +43,7 @@ void connection::reset() {
   server_.cancel();
 }
 
-void connection::partition_began() {
+void connection::time_out() {
   for (side* each : {&client_, &server_}) {
     if (each->host) {
       wires_->after(each->host->failure_timeout,
@@ -52,8 +56,16 @@ void connection::partition_began() {
   }
 }
 
-void connection::partition_healed() {
-  ++partitions_;
+void connection::review() {
+  const bool was_cut_off =
+      std::exchange(cut_off_, !carries_from(client_) || !carries_from(server_));
+  if (!was_cut_off) {
+    if (cut_off_) {
+      time_out();
+    }
+    return;
+  }
+  partitions_ += cut_off_ ? 0 : 1;
   for (side* each : {&client_, &server_}) {
     for (std::size_t held = each->on_the_way.size(); held > 0; --held) {
       each->schedule_delivery();
@@ -72,9 +84,7 @@ void connection::side::start(std::shared_ptr<wire::call_listener> given) {
   listener = std::move(given);
   if (this == &owner_.client_) {
     post([this](side& /*server*/) { owner_.arrive(); });
-    if (owner_.cut_off()) {
-      owner_.partition_began();
-    }
+    owner_.review();
   }
 }
 
@@ -124,7 +134,7 @@ void connection::side::post(std::function<void(side&)> event) {
 
 void connection::side::schedule_delivery() {
   owner_.wires_->after_a_delay([self = owner_.shared_from_this(), this] {
-    if (!on_the_way.empty() && !self->cut_off()) {
+    if (!on_the_way.empty() && self->carries_from(*this)) {
       const auto event = std::move(on_the_way.front());
       on_the_way.pop_front();
       event(other());

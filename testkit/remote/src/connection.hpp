@@ -23,8 +23,8 @@ public:
   /// Ends both sides, and loses what is on the way.
   void reset();
 
-  void partition_began();
-  void partition_healed();
+  /// Acts on a change in what the fabric lets pass.
+  void review();
 
   /// Lets go of the listeners without telling them.
   void drop() noexcept;
@@ -62,7 +62,8 @@ private:
   };
 
   void arrive();
-  [[nodiscard]] bool cut_off() const;
+  [[nodiscard]] bool carries_from(const side& sender) const;
+  void time_out();
 
   std::shared_ptr<fabric> wires_;
   std::uint64_t number_;
@@ -70,6 +71,7 @@ private:
   wire::method which_;
   side client_{*this};
   side server_{*this};
+  bool cut_off_ = false; // In either direction.
   std::uint64_t partitions_ = 0;
 };
 

@@ -90,24 +90,30 @@ void fabric::reset(const std::function<bool(const connection&)>& chosen) {
   }
 }
 
-void fabric::partition(const std::string& one, const std::string& other) {
-  partitions_.insert(std::minmax(one, other));
-  for (const auto& [number, each] : connections_) {
-    if (each->joins(one, other)) {
-      each->partition_began();
-    }
-  }
+void fabric::block(const std::string& from, const std::string& to) {
+  blocked_.emplace(from, to);
+  review_connections();
 }
 
 void fabric::heal() {
-  partitions_.clear();
+  blocked_.clear();
+  review_connections();
+}
+
+void fabric::set_paused(const std::string& name, bool paused) {
+  paused ? void(paused_.insert(name)) : void(paused_.erase(name));
+  review_connections();
+}
+
+void fabric::review_connections() {
   for (const auto& [number, each] : connections_) {
-    each->partition_healed();
+    each->review();
   }
 }
 
-bool fabric::partitioned(const std::string& one, const std::string& other) const {
-  return !partitions_.empty() && partitions_.contains(std::minmax(one, other));
+bool fabric::passes(const std::string& from, const std::string& to) const {
+  return (blocked_.empty() || !blocked_.contains({from, to})) && !paused_.contains(from)
+         && !paused_.contains(to);
 }
 
 std::shared_ptr<station> fabric::find(const std::string& name) const {

@@ -38,9 +38,10 @@ public:
   /// Resets each connection for which `chosen` is true.
   void reset(const std::function<bool(const connection&)>& chosen);
 
-  void partition(const std::string& one, const std::string& other);
+  void block(const std::string& from, const std::string& to);
   void heal();
-  [[nodiscard]] bool partitioned(const std::string& one, const std::string& other) const;
+  void set_paused(const std::string& name, bool paused);
+  [[nodiscard]] bool passes(const std::string& from, const std::string& to) const;
 
   [[nodiscard]] std::shared_ptr<station> find(const std::string& name) const;
   void after(duration delay, std::function<void()> event) const;
@@ -54,11 +55,14 @@ public:
   duration most_delay{};
 
 private:
+  void review_connections();
+
   receiver<scheduled> clock_;
   std::map<std::string, std::shared_ptr<station>> stations_;
   std::map<std::uint64_t, std::shared_ptr<connection>> connections_;
   std::uint64_t dialled_ = 0;
-  std::set<std::pair<std::string, std::string>> partitions_;
+  std::set<std::pair<std::string, std::string>> blocked_;
+  std::set<std::string> paused_;
 };
 
 } // namespace weir::detail::simulated

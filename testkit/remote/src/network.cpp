@@ -14,20 +14,24 @@ struct process {
 } // namespace
 
 network::network(world& inside, duration least_delay, duration most_delay)
-    : root_{inside.root()}, fabric_{detail::simulated::fabric::start(root_)} {
+    : world_{inside}, fabric_{detail::simulated::fabric::start(inside.root())} {
   set_delay(least_delay, most_delay);
 }
 
 host network::start(const std::string& name, node_options options) {
   auto transport = fabric_->plug_in(name, options);
-  const any_ref parent = root_.spawn<process>();
+  options.listen = transport->listen();
+  machine*& computer = machines_[name];
+  computer = computer != nullptr ? computer : &world_.add_machine();
+  const any_ref parent = computer->spawn<process>();
   context& ctx = detail::context_of(parent.endpoint());
-  return {name, ctx, node{ctx, options, std::move(transport)}, parent};
+  return {name, ctx, node{ctx, options, std::move(transport)}, parent, *computer};
 }
 
 void network::crash(const host& victim) {
   fabric_->unplug(victim.name);
   victim.process.kill();
+  resume(victim);
 }
 
 void network::break_link(const host& one, const host& other) {
@@ -36,7 +40,22 @@ void network::break_link(const host& one, const host& other) {
 }
 
 void network::partition(const host& one, const host& other) {
-  fabric_->partition(one.name, other.name);
+  partition_one_way(one, other);
+  partition_one_way(other, one);
+}
+
+void network::partition_one_way(const host& from, const host& to) {
+  fabric_->block(from.name, to.name);
+}
+
+void network::pause(const host& victim) {
+  victim.machine.pause();
+  fabric_->set_paused(victim.name, true);
+}
+
+void network::resume(const host& victim) {
+  victim.machine.resume();
+  fabric_->set_paused(victim.name, false);
 }
 
 void network::heal() {

@@ -3,6 +3,8 @@
 #include "weir/remote/node.hpp"
 #include "weir/testkit/world.hpp"
 
+#include <map>
+
 namespace weir::detail::simulated {
 class fabric;
 } // namespace weir::detail::simulated
@@ -15,6 +17,7 @@ struct host {
   context& ctx;
   weir::node node;
   any_ref process;
+  test::machine& machine;
 };
 
 /// Several nodes in one `world`, joined by a network that fails on demand. It behaves as TCP does:
@@ -25,8 +28,8 @@ public:
   explicit network(world& inside, duration least_delay = std::chrono::microseconds{100},
                    duration most_delay = std::chrono::milliseconds{2});
 
-  /// Starts a node at `NAME:7400`. The name of a host that has crashed or stopped can be used
-  /// again.
+  /// Starts a node at `NAME:7400`, on a machine of its own. The name of a host that has crashed or
+  /// stopped can be used again.
   host start(const std::string& name, node_options options = {});
 
   /// Ends the host as SIGKILL would: it sends nothing more, and its connections are reset.
@@ -38,12 +41,20 @@ public:
   /// Lets nothing pass between two hosts until `heal`. Neither is told: each finds out after its
   /// `failure_timeout`.
   void partition(const host& one, const host& other);
+
+  /// The same in one direction only. TCP needs both, so their connections fail as well.
+  void partition_one_way(const host& from, const host& to);
   void heal();
+
+  /// Freezes the host as SIGSTOP would, with its connections open.
+  void pause(const host& victim);
+  void resume(const host& victim);
 
   void set_delay(duration least, duration most);
 
 private:
-  context& root_;
+  world& world_;
+  std::map<std::string, machine*> machines_;
   std::shared_ptr<detail::simulated::fabric> fabric_;
 };
 
