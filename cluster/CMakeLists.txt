@@ -1,0 +1,17 @@
+find_package(fmt REQUIRED)
+find_package(gRPC CONFIG REQUIRED)
+
+set(protos "${PROJECT_SOURCE_DIR}/proto")
+weir_add_proto(weir_cluster_proto
+  PROTOS "${protos}/weir/v1/cluster.proto" "${protos}/weir/etcd/etcd.proto" IMPORT_DIR "${protos}")
+target_link_libraries(weir_cluster_proto PUBLIC weir::proto)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+weir_add_module(cluster
+  SOURCES ${sources}
+  PUBLIC weir::remote weir::supervision
+  PRIVATE fmt::fmt gRPC::grpc++ weir::settings weir_cluster_proto)
+# Sharding writes the same wire format as links, and etcd is dialled as a node is: "remote/src/...".
+target_compile_options(weir_cluster PRIVATE "-iquote${PROJECT_SOURCE_DIR}" "-iquote${PROJECT_SOURCE_DIR}/remote/src")
+target_precompile_headers(weir_cluster PRIVATE
+  <weir/v1/cluster.pb.h> <weir/actors.hpp> <weir/remote.hpp> <fmt/core.h> <deque> <map> <set>)

@@ -2,6 +2,7 @@
 
 #include "caf/scheduler_module.hpp"
 
+#include "weir/actors/detail/log.hpp"
 #include "weir/actors/detail/supervised.hpp"
 
 #include <caf/actor_system.hpp>
@@ -68,6 +69,12 @@ void runtime::close() noexcept {
 
 bool runtime::anyone_hears_events() const noexcept {
   return log_.enabled() || events_.list_->current() != nullptr;
+}
+
+void log_info(runtime& home, std::string_view line) {
+  if (home.options().log_events_per_second > 0) {
+    log_info(line);
+  }
 }
 
 bool anyone_hears_events(runtime& home) noexcept {

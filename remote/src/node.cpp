@@ -86,6 +86,10 @@ detail::endpoint_ptr node::unpack(const v1::ActorRef& packed, const detail::prot
   return core_->links().unpack(packed, codec, options);
 }
 
+detail::node_core& detail::core_of(const node& self) noexcept {
+  return *self.core_;
+}
+
 std::optional<std::string_view> caller() {
   const std::string* name = detail::caller_in_hand();
   return name != nullptr ? std::optional<std::string_view>{*name} : std::nullopt;

@@ -108,7 +108,7 @@ listener_ptr serve_ask(node_core& node, const wire::incoming_call& incoming,
                                               type_in(request.message()))};
   }
   owned<letter> question =
-      open_letter(*codec, request.message().value(), intern_caller(incoming.call->caller()),
+      open_letter(*codec, request.message().value(), &intern_caller(incoming.call->caller()),
                   node.options().max_message_bytes);
   set_trace(*question,
             share_trace(trace_context::parse(request.traceparent(), request.tracestate())));

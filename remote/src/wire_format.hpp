@@ -27,6 +27,26 @@ inline std::uint8_t* write_length(std::uint8_t* out, int field, std::size_t leng
   return coded_output::WriteVarint64ToArray(length, out);
 }
 
+/// Appends a field made of the bytes from `begin` to `end`, then `rest`, and then any `trace` as a
+/// field of its own. Its header goes before `begin`, where there must be room.
+inline void append_item(std::string& out, int field, std::uint8_t* begin, const std::uint8_t* end,
+                        std::string_view rest, int trace_field, std::string_view trace) {
+  const auto append = [&out](const std::uint8_t* from, const std::uint8_t* to,
+                             std::string_view more) {
+    out.append(reinterpret_cast<const char*>(from), static_cast<std::size_t>(to - from))
+        .append(more);
+  };
+  const std::size_t length =
+      static_cast<std::size_t>(end - begin) + rest.size()
+      + (trace.empty() ? 0 : 1 + coded_output::VarintSize64(trace.size()) + trace.size());
+  std::uint8_t* const first = begin - 1 - coded_output::VarintSize64(length);
+  write_length(first, field, length);
+  append(first, end, rest);
+  if (!trace.empty()) [[unlikely]] {
+    append(begin, write_length(begin, trace_field, trace.size()), trace);
+  }
+}
+
 [[noreturn]] void throw_malformed();
 
 /// Takes a varint off the front of `bytes`.

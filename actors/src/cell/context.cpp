@@ -172,7 +172,8 @@ void context::expect_inside() const {
 }
 
 void context::expect_type(const detail::actor_type& type) {
-  if (const detail::actor_type& own = cell::of(*this).type(); &own != &type) {
+  // A cluster runs an actor under a copy of its type, whose name is still at the same address.
+  if (const detail::actor_type& own = cell::of(*this).type(); own.name.data() != type.name.data()) {
     throw error{errc::wrong_type,
                 fmt::format("this context belongs to a {}, not a {}", own.name, type.name)};
   }

@@ -14,13 +14,17 @@ constexpr std::chrono::microseconds lately{50};
 
 } // namespace
 
-event_loop::event_loop(grpc::CompletionQueue& queue, engine& workers)
+event_loop::event_loop(grpc::CompletionQueue& queue, engine* workers)
     : queue_{queue}, workers_{workers}, thread_{[this] { serve(); }} {
-  workers_.add_poller(*this);
+  if (workers_ != nullptr) {
+    workers_->add_poller(*this);
+  }
 }
 
 event_loop::~event_loop() {
-  workers_.remove_poller(*this);
+  if (workers_ != nullptr) {
+    workers_->remove_poller(*this);
+  }
   queue_.Shutdown();
   thread_.join();
 }

@@ -16,7 +16,8 @@ namespace weir::detail {
 /// gRPC's callback API would sleep for 100 ms after each idle second.
 class event_loop final : poller {
 public:
-  event_loop(grpc::CompletionQueue& queue, engine& workers);
+  /// With no `workers`, only its own thread serves it.
+  event_loop(grpc::CompletionQueue& queue, engine* workers);
   event_loop(const event_loop&) = delete;
   event_loop& operator=(const event_loop&) = delete;
 
@@ -32,7 +33,7 @@ private:
   grpc::CompletionQueue::NextStatus run_one(gpr_timespec deadline);
 
   grpc::CompletionQueue& queue_;
-  engine& workers_;
+  engine* workers_;
   std::mutex running_;
 
   std::atomic<time_point> polled_at_{}; // A hint: the thread looks again within a nap.

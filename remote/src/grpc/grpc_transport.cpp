@@ -61,7 +61,7 @@ public:
     for (raw_method& each : methods_) {
       await_call(each);
     }
-    events_.emplace(*queue_, workers_);
+    events_.emplace(*queue_, &workers_);
   }
 
   std::shared_ptr<wire::call> dial(const std::string& address, wire::method which) override {

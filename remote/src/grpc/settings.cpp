@@ -44,6 +44,15 @@ std::string read_pem(const std::filesystem::path& path, const std::string& what)
 
 } // namespace
 
+grpc::ChannelArguments direct_dialling() {
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);         // It would obey http_proxy.
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);            // Nothing may be sent twice.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1); // Nor share a failed connection.
+  arguments.SetInt(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1);
+  return arguments;
+}
+
 grpc_settings::grpc_settings(const node_options& options)
     : failure_timeout_ms_{clamped(
           static_cast<std::uint64_t>(options.failure_timeout / std::chrono::milliseconds{1}))} {
@@ -77,13 +86,10 @@ grpc_settings::grpc_settings(const node_options& options)
        clamped(std::min<std::size_t>(options.max_message_bytes, INT_MAX) + frame_slack_bytes)},
       {GRPC_ARG_ENABLE_CHANNELZ, 0},
   };
+  channel_arguments = direct_dialling();
   for (const auto& [name, value] : both_sides_) {
     channel_arguments.SetInt(name, value);
   }
-  channel_arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);         // It would obey http_proxy.
-  channel_arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);            // Nothing may be sent twice.
-  channel_arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1); // Nor share a failed connection.
-  channel_arguments.SetInt(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1);
   channel_arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS,
                            failure_timeout_ms_); // The connect timeout.
 }

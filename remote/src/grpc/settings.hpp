@@ -9,6 +9,9 @@
 
 namespace weir::detail {
 
+/// For a channel that makes one attempt at each call, on a connection of its own.
+grpc::ChannelArguments direct_dialling();
+
 /// A node's options in gRPC's terms.
 class grpc_settings {
 public:

@@ -17,6 +17,10 @@ public:
   void cancel() override { context_.TryCancel(); }
   [[nodiscard]] std::string caller() const override;
 
+  /// For a server that is not a node: the first before `start`, the second once it has ended.
+  [[nodiscard]] grpc::ClientContext& context() noexcept { return context_; }
+  [[nodiscard]] const grpc::Status& status() const noexcept { return status_; }
+
 private:
   void begin() override;
   void begin_read(grpc::ByteBuffer& into, void* tag) override { stream_->Read(&into, tag); }

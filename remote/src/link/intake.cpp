@@ -77,16 +77,12 @@ void intake::deliver(const item& each) {
 owned<letter> intake::open(in_channel& channel, const item& each) {
   const signature_codec& codec = codec_of_type(channel, each.type - 1);
   owned<letter> message =
-      open_letter(codec, each.content, link_->caller(), node_.options().max_message_bytes);
+      open_letter(codec, each.content, &link_->caller(), node_.options().max_message_bytes);
   if (!each.trace.empty()) [[unlikely]] {
     set_trace_bytes(*message, each.trace);
   }
   if (each.ask != 0) {
-    constexpr std::uint64_t longest = forever / std::chrono::microseconds{1};
-    const duration timeout = each.timeout_microseconds == 0 || each.timeout_microseconds > longest
-                                 ? forever
-                                 : std::chrono::microseconds{each.timeout_microseconds};
-    when_done(expect_reply(*message, codec, later(now(), timeout)),
+    when_done(expect_reply(*message, codec, deadline_in(each.timeout_microseconds)),
               [to = link_, ask = each.ask, &codec](future_state& outcome) {
                 to->send_reply(ask, outcome.failure
                                         ? tl::make_unexpected(*outcome.failure)

@@ -58,20 +58,8 @@ struct item {
     end = write_length(
         end, is_control ? int{v1::Item::kControlFieldNumber} : int{v1::Item::kPayloadFieldNumber},
         content.size());
-
-    const std::size_t trace_length =
-        trace.empty() ? 0 : 1 + coded_output::VarintSize64(trace.size()) + trace.size();
-    const std::size_t length =
-        static_cast<std::size_t>(end - begin) + content.size() + trace_length;
-    std::uint8_t* const first = begin - 1 - coded_output::VarintSize64(length);
-    write_length(first, v1::LinkFrame::kItemsFieldNumber, length);
-    frame.append(reinterpret_cast<const char*>(first), static_cast<std::size_t>(end - first))
-        .append(content);
-    if (!trace.empty()) [[unlikely]] {
-      end = write_length(begin, v1::Item::kTraceFieldNumber, trace.size());
-      frame.append(reinterpret_cast<const char*>(begin), static_cast<std::size_t>(end - begin))
-          .append(trace);
-    }
+    append_item(frame, v1::LinkFrame::kItemsFieldNumber, begin, end, content,
+                v1::Item::kTraceFieldNumber, trace);
   }
 
   std::uint64_t channel = 0;

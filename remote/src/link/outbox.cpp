@@ -47,11 +47,8 @@ void outbox::put_message(out_channel& channel, const signature_codec& codec,
   const std::string trace = sealed.type.traced() ? trace_bytes(sealed) : std::string{};
   item message{.type = type_number(codec), .content = payload, .trace = trace};
   promise_share& reply = sealed.reply;
-  if (reply && reply->asker_deadline != never) {
-    const std::int64_t left = (reply->asker_deadline - clock_.now()) / std::chrono::microseconds{1};
-    message.timeout_microseconds = static_cast<std::uint64_t>(std::max<std::int64_t>(left, 1));
-  }
   if (reply) {
+    message.timeout_microseconds = microseconds_until(reply->asker_deadline, clock_);
     message.ask = add_ask({std::move(reply), &codec}, then);
   }
   ++channel.accepted;
@@ -252,19 +249,21 @@ void outbox::bury_held(out_channel& channel, errc reason, aftermath& then) {
 
 // These never left, so their askers can be told that they were not handled.
 void outbox::bury(std::string_view items, errc reason, aftermath& then) {
-  std::vector<std::pair<dead_letter, promise_share>> lost;
+  std::vector<std::tuple<dead_letter, promise_share, bool>> lost;
   take_items(items, SIZE_MAX, [&](const item& each) {
     if (each.type != 0) {
       const auto channel = channels_.find(each.channel);
       lost.emplace_back(
           dead_letter{channel != channels_.end() ? channel->second->path : "a remote actor",
                       types_[each.type - 1]->kind->name, reason},
-          take_ask(each.ask).reply);
+          take_ask(each.ask).reply, types_[each.type - 1]->kind->is_hint);
     }
   });
   then.add([&home = home_, lost = std::move(lost)]() mutable {
-    for (auto& [notice, reply] : lost) {
-      report(home, notice);
+    for (auto& [notice, reply, is_hint] : lost) {
+      if (!is_hint) {
+        report(home, notice);
+      }
       if (reply) {
         reply.release()->fail({notice.reason, to_string(notice)});
       }

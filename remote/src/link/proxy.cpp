@@ -148,13 +148,7 @@ private:
     });
     // One that breaks a limit is turned back here, so that `send` reports why.
     if (refusal && policy != when_full::refuse) {
-      if (admitted != nullptr) {
-        admitted->fail(*refusal);
-      }
-      if (message->reply) {
-        message->reply.release()->fail(*refusal);
-      }
-      bury(std::move(message), refusal->code());
+      turn_back(*this, std::move(message), admitted, *refusal);
       taken = true;
     }
     if (taken) {

@@ -89,11 +89,8 @@ private:
     }
     if (!reply) {
       asked.reply.release()->fail(reply.error());
-    } else if (proto* value = asked.codec->reply_in(*asked.reply);
-               value != nullptr && !parse(*value, *reply)) {
-      asked.reply.release()->fail(unreadable(*value));
     } else {
-      asked.reply.release()->publish();
+      publish_reply(std::move(asked.reply), *asked.codec, *reply);
     }
   }
 

@@ -8,9 +8,14 @@
 #include <weir/v1/refs.pb.h>
 
 namespace weir {
+
+class node;
+
 namespace detail {
 
 struct node_inspection;
+/// For the modules that are built on a node.
+node_core& core_of(const node& self) noexcept;
 
 struct actor_factory {
   std::string argument_type;
@@ -141,6 +146,8 @@ private:
   [[nodiscard]] detail::endpoint_ptr unpack(const v1::ActorRef& packed,
                                             const detail::protocol_codec& codec,
                                             find_options options) const;
+
+  friend detail::node_core& detail::core_of(const node& self) noexcept;
 
   std::shared_ptr<detail::node_core> core_;
 };

@@ -26,6 +26,10 @@ struct letter : envelope {
 /// The base of a message that may go unhandled unnoticed.
 struct hint {};
 
+/// Specialised for generated classes, which cannot have that base.
+template <class Message>
+inline constexpr bool is_hint = std::is_base_of_v<hint, Message>;
+
 /// A letter of a type that can come from another node. The others are spared the extra word.
 struct wire_letter : letter {
   using letter::letter;
@@ -47,12 +51,8 @@ struct letter_of final : letter_base<Message> {
     requires is_wire_type<Message>
       : letter_base<Message>{kind} {}
 
-  static constexpr envelope_type kind{lane::message,
-                                      type_name<Message>,
-                                      &destroy_as<letter_of>,
-                                      nullptr,
-                                      std::is_base_of_v<hint, Message>,
-                                      is_wire_type<Message>};
+  static constexpr envelope_type kind{lane::message, type_name<Message>, &destroy_as<letter_of>,
+                                      nullptr,       is_hint<Message>,   is_wire_type<Message>};
   Message message;
 };
 
@@ -71,7 +71,7 @@ owned<letter> seal(Message&& message, promise_share reply = {}) {
   using value = std::remove_cvref_t<Message>;
   owned<letter> sealed{new letter_of<value>{std::forward<Message>(message)}};
   sealed->reply = std::move(reply);
-  if (!std::is_base_of_v<hint, value> && active_trace != nullptr) [[unlikely]] {
+  if (!is_hint<value> && active_trace != nullptr) [[unlikely]] {
     set_trace(*sealed, trace_ptr{active_trace});
   }
   return sealed;

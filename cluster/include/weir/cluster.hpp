@@ -1,0 +1,4 @@
+#pragma once
+
+#include "weir/cluster/cluster.hpp"
+#include "weir/remote.hpp"

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "weir/actors/context.hpp"
+#include "weir/cluster/options.hpp"
+#include "weir/remote/detail/codec.hpp"
+
+namespace weir::detail {
+
+class cluster_core;
+
+enum class audience_kind : bool { any_replica, every_subscriber };
+
+struct route_target {
+  std::shared_ptr<cluster_core> core;
+  audience_kind audience;
+  std::string name;
+  const protocol_codec* codec;
+  route_options options;
+};
+
+/// The untyped part of `router`.
+class routing {
+public:
+  virtual ~routing() = default;
+
+  /// Passes the message on, waiting for room if it must. An empty task means that it has gone.
+  virtual task<> pass(owned<letter> message) = 0;
+};
+
+std::unique_ptr<routing> make_routing(context& ctx, route_target target);
+
+/// Stands for the replicas of a service, or for the subscribers of a topic.
+template <protocol_type Protocol>
+class router {
+public:
+  using protocol = Protocol;
+
+  router(context& ctx, route_target target) : routing_{make_routing(ctx, std::move(target))} {}
+
+  template <class Message, class Reply>
+  task<> on(Message message, promise<Reply> reply) {
+    return routing_->pass(seal(std::move(message), std::move(reply).share()));
+  }
+
+private:
+  std::unique_ptr<routing> routing_;
+};
+
+} // namespace weir::detail

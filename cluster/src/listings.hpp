@@ -1,0 +1,22 @@
+#pragma once
+
+#include "keys.hpp"
+#include "messages.hpp"
+#include "remote/src/wire_format.hpp"
+#include "view.hpp"
+
+#include "weir/cluster/detail/router.hpp"
+#include "weir/cluster/service.hpp"
+
+namespace weir::detail {
+
+inline std::string folder_of(audience_kind audience, const std::string& name) {
+  return keys::folder(audience == audience_kind::any_replica ? keys::services : keys::topics, name);
+}
+
+inline listing listing_in(const record& found) {
+  const auto replica = parsed<v1::ReplicaRecord>(found.value);
+  return {found.key, replica.address(), replica.actor()};
+}
+
+} // namespace weir::detail

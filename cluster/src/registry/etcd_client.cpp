@@ -1,0 +1,144 @@
+#include "etcd_client.hpp"
+
+#include "remote/src/address.hpp"
+#include "remote/src/grpc/event_loop.hpp"
+#include "remote/src/grpc/settings.hpp"
+#include "remote/src/grpc/sides.hpp"
+
+#include <fmt/core.h>
+#include <grpcpp/create_channel.h>
+
+#include <deque>
+#include <mutex>
+
+namespace weir::detail {
+namespace {
+
+/// Hears one call, and keeps its replies until they are asked for.
+class reply_queue final : public wire::call_listener {
+public:
+  reply_queue(const client_call& heard, std::string endpoint)
+      : call_{heard}, endpoint_{std::move(endpoint)} {}
+
+  void received(std::string bytes) override {
+    const std::scoped_lock lock{mutex_};
+    waiter_.wanted() ? void(waiter_.set(std::move(bytes))) : replies_.push_back(std::move(bytes));
+  }
+
+  void ended(const result<void>& outcome) override {
+    const std::scoped_lock lock{mutex_};
+    end_ = error{call_.status().error_code() == grpc::NOT_FOUND ? errc::not_found
+                                                                : errc::connection_lost,
+                 fmt::format("etcd at {}: {}", endpoint_,
+                             outcome ? "it ended the call" : call_.status().error_message())};
+    waiter_.fail(*end_);
+  }
+
+  future<std::string> next() {
+    auto [reply, outcome] = make_promise<std::string>();
+    const std::scoped_lock lock{mutex_};
+    waiter_ = std::move(reply);
+    if (!replies_.empty()) {
+      waiter_.set(std::move(replies_.front()));
+      replies_.pop_front();
+    } else if (end_) {
+      waiter_.fail(*end_);
+    }
+    return std::move(outcome);
+  }
+
+private:
+  const client_call& call_;
+  std::string endpoint_;
+
+  std::mutex mutex_;
+  std::deque<std::string> replies_;
+  promise<std::string> waiter_;
+  std::optional<error> end_;
+};
+
+class grpc_call final : public etcd_call {
+public:
+  grpc_call(std::shared_ptr<client_call> call, std::string endpoint)
+      : call_{std::move(call)},
+        replies_{std::make_shared<reply_queue>(*call_, std::move(endpoint))} {
+    call_->start(replies_);
+  }
+
+  grpc_call(const grpc_call&) = delete;
+  grpc_call& operator=(const grpc_call&) = delete;
+  ~grpc_call() override { call_->cancel(); }
+
+  future<std::string> next() override { return replies_->next(); }
+  void cancel() override { call_->cancel(); }
+
+private:
+  std::shared_ptr<client_call> call_;
+  std::shared_ptr<reply_queue> replies_;
+};
+
+class grpc_client final : public etcd_client {
+public:
+  grpc_client(const std::vector<std::string>& endpoints, const tls_options& tls)
+      : endpoints_{endpoints.begin(), endpoints.end()},
+        credentials_{grpc_settings{{.tls = tls}}.channel_credentials} {
+    arguments_.SetMaxReceiveMessageSize(-1);
+  }
+
+  grpc_client(const grpc_client&) = delete;
+  grpc_client& operator=(const grpc_client&) = delete;
+  ~grpc_client() override { calls_.close(time_point{}); }
+
+  // On the wire, a unary call is a stream of one.
+  std::unique_ptr<etcd_call> call(const char* method, const std::string& request,
+                                  duration timeout) override {
+    const host_and_port& endpoint = endpoints_[turn_ % endpoints_.size()];
+    if (!channel_) {
+      channel_ = grpc::CreateCustomChannel(endpoint.target(), credentials_, arguments_);
+    }
+    const auto made = std::make_shared<client_call>(calls_, channel_, method, queue_, [] {});
+    // Otherwise a member that is cut off from its peers would keep a watch open, and silent.
+    made->context().AddMetadata("hasleader", "true");
+    if (timeout != forever) {
+      made->context().set_deadline(std::chrono::system_clock::now() + timeout);
+    }
+    calls_.add(made, false);
+    auto started = std::make_unique<grpc_call>(made, endpoint.text());
+    made->send(std::make_shared<const std::string>(request));
+    if (timeout != forever) {
+      made->finish({});
+    }
+    return started;
+  }
+
+  [[nodiscard]] std::uint64_t turn() const noexcept override { return turn_; }
+
+  // With a new channel each time, so that gRPC's own backoff, which grows to minutes, never
+  // applies.
+  void move_on(std::uint64_t turn) override {
+    if (turn == turn_) {
+      ++turn_;
+      channel_ = nullptr;
+    }
+  }
+
+private:
+  std::vector<host_and_port> endpoints_;
+  std::shared_ptr<grpc::ChannelCredentials> credentials_;
+  // With no pings: etcd hangs up on those that come within 5 s, and renewals find a dead member.
+  grpc::ChannelArguments arguments_ = direct_dialling();
+  grpc::CompletionQueue queue_;
+  event_loop events_{queue_, nullptr};
+  open_calls calls_;
+  std::shared_ptr<grpc::Channel> channel_;
+  std::uint64_t turn_ = 0;
+};
+
+} // namespace
+
+std::unique_ptr<etcd_client> make_etcd_client(const std::vector<std::string>& endpoints,
+                                              const tls_options& tls) {
+  return std::make_unique<grpc_client>(endpoints, tls);
+}
+
+} // namespace weir::detail

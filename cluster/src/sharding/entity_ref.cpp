@@ -1,0 +1,54 @@
+#include "route.hpp"
+
+#include <fmt/core.h>
+
+namespace weir::detail {
+namespace {
+
+class entity_endpoint final : public counted_endpoint, public pooled {
+public:
+  entity_endpoint(std::shared_ptr<outbound_queue> queue, std::string_view id)
+      : counted_endpoint{queue->route.endpoint().home()}, queue_{std::move(queue)}, id_{id} {}
+
+  void tell(owned<letter> message) noexcept override {
+    queue_->offer(*this, id_, message, outbound_queue::when_full::hold, nullptr);
+  }
+
+  bool try_tell(owned<letter>& message) noexcept override {
+    return queue_->offer(*this, id_, message, outbound_queue::when_full::refuse, nullptr);
+  }
+
+  void tell_when_room(owned<letter> message, promise<void> admitted) noexcept override {
+    queue_->offer(*this, id_, message, outbound_queue::when_full::wait, &admitted);
+  }
+
+  void stop(exit_reason /*reason*/, stop_mode mode) noexcept override {
+    queue_->signal({id_, mode == stop_mode::drain ? v1::EntityItem::DRAIN
+                         : mode == stop_mode::now ? v1::EntityItem::STOP
+                                                  : v1::EntityItem::KILL});
+  }
+
+  void watch(promise<exit_reason> stopped) noexcept override {
+    queue_->route.endpoint().watch(std::move(stopped));
+  }
+
+  [[nodiscard]] bool alive() const noexcept override { return queue_->route.endpoint().alive(); }
+  [[nodiscard]] std::size_t backlog() const noexcept override { return queue_->backlog(); }
+  [[nodiscard]] std::string path() const override { return queue_->kind().path_of(id_); }
+
+private:
+  std::shared_ptr<outbound_queue> queue_;
+  std::string id_;
+};
+
+} // namespace
+
+endpoint_ptr entity_at(const route_table& routes, std::string_view id) {
+  if (id.size() > max_id_bytes) {
+    throw error{errc::invalid_argument, fmt::format("an entity's id has {} bytes, and may have {}",
+                                                    id.size(), max_id_bytes)};
+  }
+  return endpoint_ptr{new entity_endpoint{routes.queues[shard_of(id, routes.queues.size())], id}};
+}
+
+} // namespace weir::detail

@@ -1,0 +1,169 @@
+#include "outbound.hpp"
+
+#include "remote/src/letters.hpp"
+#include "remote/src/link/item.hpp"
+
+#include "weir/actors/trace.hpp"
+
+#include <fmt/core.h>
+
+namespace weir::detail {
+namespace {
+
+/// Small enough to stay in a core's cache, and to bound what a lost connection takes with it.
+constexpr std::size_t parcel_bytes = std::size_t{64} * 1024;
+
+/// `send` waits while this many are ready to go.
+constexpr std::size_t window_parcels = 3;
+
+} // namespace
+
+bool outbound_queue::offer(endpoint& target, std::string_view id, owned<letter>& message,
+                           when_full policy, promise<void>* admitted) noexcept {
+  bool taken = false;
+  const auto refusal = guarded([&] {
+    const serialised payload{*kind_->type_of(*message).codec->message_in(*message),
+                             kind_->max_payload_bytes};
+    std::unique_lock lock{mutex_};
+    if (closed_) {
+      closed_->raise();
+    }
+    if (policy == when_full::hold || (has_room() && senders_.empty())) {
+      put(id, *message, payload.view());
+      if (admitted != nullptr) {
+        admitted->set();
+      }
+    } else if (policy == when_full::wait) {
+      senders_.push_back({endpoint_ptr{&target},
+                          {target, std::move(message), std::move(*admitted)},
+                          std::string{id},
+                          std::string{payload.view()}});
+    } else {
+      return;
+    }
+    taken = true;
+    wake(lock);
+  });
+  if (refusal && policy != when_full::refuse) {
+    turn_back(target, std::move(message), admitted, *refusal);
+    return true;
+  }
+  if (taken) {
+    message = nullptr;
+  }
+  return taken;
+}
+
+void outbound_queue::signal(const entity_item& item) noexcept {
+  static_cast<void>(guarded([&] {
+    std::unique_lock lock{mutex_};
+    if (!closed_) {
+      item.write(parcel_for(item.entity.size()).items);
+      wake(lock);
+    }
+  }));
+}
+
+bool outbound_queue::has_room() const noexcept {
+  return parcels_.empty()
+         || (parcels_.size() < window_parcels
+             && total_bytes_->load(std::memory_order_relaxed)
+                    < kind_->options.max_buffered_bytes / 2);
+}
+
+void outbound_queue::put(std::string_view id, letter& message, std::string_view payload) {
+  const definition::message_type& type = kind_->type_of(message);
+  parcel& last = parcel_for(id.size() + payload.size());
+  const std::string trace = message.type.traced() ? trace_bytes(message) : std::string{};
+  entity_item{id, message.reply ? v1::EntityItem::ASK : v1::EntityItem::TELL, type.hash, payload,
+              trace}
+      .write(last.items);
+  if (message.reply) {
+    last.questions.push_back({std::move(message.reply), type.codec});
+  }
+}
+
+// Only full parcels are counted, which keeps the shared count off most messages' path.
+parcel& outbound_queue::parcel_for(std::size_t bytes) {
+  if (!parcels_.empty()) {
+    parcel& last = parcels_.back();
+    if (last.items.size() + bytes <= parcel_bytes) [[likely]] {
+      return last;
+    }
+    if (total_bytes_->load(std::memory_order_relaxed) >= kind_->options.max_buffered_bytes) {
+      throw error{errc::mailbox_full,
+                  fmt::format("more than max_buffered_bytes wait for \"{}\"", kind_->options.name)};
+    }
+    last_size_ = last.counted_bytes = last.items.size();
+    total_bytes_->fetch_add(last.counted_bytes, std::memory_order_relaxed);
+  }
+  parcel& added = parcels_.emplace_back();
+  added.items.reserve(std::min(last_size_, parcel_bytes) + max_field_header_bytes * 5);
+  return added;
+}
+
+void outbound_queue::wake(std::unique_lock<std::mutex>& lock) {
+  if (std::exchange(route_is_idle_, false)) {
+    lock.unlock();
+    route.tell(parcel_waiting{});
+  }
+}
+
+std::size_t outbound_queue::backlog() const {
+  const std::scoped_lock lock{mutex_};
+  std::size_t items = senders_.size();
+  for (const parcel& each : parcels_) {
+    for_each_item(each.items, [&items](const entity_item& /*item*/) { ++items; });
+  }
+  return items;
+}
+
+bool outbound_queue::has_more() {
+  const std::scoped_lock lock{mutex_};
+  route_is_idle_ = parcels_.empty();
+  return !route_is_idle_;
+}
+
+parcel outbound_queue::take() {
+  std::vector<sender> admitted; // Destroyed outside the lock, as each may hold this queue.
+  const std::scoped_lock lock{mutex_};
+  parcel next = std::move(parcels_.front());
+  parcels_.pop_front();
+  last_size_ = next.items.size();
+  total_bytes_->fetch_sub(next.counted_bytes, std::memory_order_relaxed);
+  while (!senders_.empty() && has_room()) {
+    sender& first = admitted.emplace_back(std::move(senders_.front()));
+    senders_.pop_front();
+    if (owned<letter> message = first.waiting.admit()) {
+      if (const auto refusal = guarded([&] { put(first.id, *message, first.payload); })) {
+        turn_back(*first.target, std::move(message), nullptr, *refusal);
+      }
+    }
+  }
+  return next;
+}
+
+void outbound_queue::flush(promise<void> done) {
+  const std::scoped_lock lock{mutex_};
+  if (route_is_idle_) {
+    done.set();
+  } else {
+    (parcels_.empty() ? parcels_.emplace_back() : parcels_.back())
+        .flushes.push_back(std::move(done));
+  }
+}
+
+error outbound_queue::refuse(const error& why) {
+  const std::scoped_lock lock{mutex_};
+  closed_ = closed_.value_or(why);
+  return *closed_;
+}
+
+std::deque<parcel> outbound_queue::clear() {
+  std::deque<sender> refused;
+  const std::scoped_lock lock{mutex_};
+  refused.swap(senders_);
+  return std::exchange(parcels_, {});
+}
+
+} // namespace weir::detail

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "definition.hpp"
+#include "items.hpp"
+
+#include "weir/actors/detail/waiting_send.hpp"
+
+#include <deque>
+#include <mutex>
+
+namespace weir::detail {
+
+/// Messages for one shard, serialised as they were sent.
+struct parcel {
+  struct question {
+    promise_share reply;
+    const signature_codec* codec;
+  };
+
+  std::string items;
+  std::vector<question> questions;
+
+  /// Broken or set once this and all before it have been dealt with.
+  std::vector<promise<void>> flushes;
+
+  std::size_t counted_bytes = 0;
+};
+
+/// Tells a route that its queue is no longer empty.
+struct parcel_waiting : hint {};
+
+/// What a member has for one shard and has not sent yet. Any thread adds to it, and the shard's
+/// route takes from it. Messages gather while a parcel is on its way, which batches them without
+/// adding delay.
+class outbound_queue {
+public:
+  enum class when_full : std::uint8_t { hold, refuse, wait };
+
+  /// `total_bytes` is shared by all the shards of one kind.
+  outbound_queue(std::shared_ptr<const definition> kind,
+                 std::shared_ptr<std::atomic<std::size_t>> total_bytes)
+      : kind_{std::move(kind)}, total_bytes_{std::move(total_bytes)} {}
+
+  /// Returns false if the message is still the caller's. `admitted` is for `when_full::wait`.
+  bool offer(endpoint& target, std::string_view id, owned<letter>& message, when_full policy,
+             promise<void>* admitted) noexcept;
+
+  /// Adds an item that is not a message.
+  void signal(const entity_item& item) noexcept;
+
+  [[nodiscard]] std::size_t backlog() const;
+  [[nodiscard]] const definition& kind() const noexcept { return *kind_; }
+
+  // For the route.
+
+  /// False if nothing waits. The next message then wakes the route.
+  bool has_more();
+  parcel take();
+  void flush(promise<void> done);
+
+  /// Turns back each message from now on. The first reason stands, and is returned.
+  error refuse(const error& why);
+
+  /// Gives what was left.
+  std::deque<parcel> clear();
+
+  /// Set once, before anything else.
+  receiver<parcel_waiting> route;
+
+private:
+  struct sender {
+    endpoint_ptr target;
+    waiting_send waiting;
+    std::string id;
+    std::string payload;
+  };
+
+  [[nodiscard]] bool has_room() const noexcept;
+  void put(std::string_view id, letter& message, std::string_view payload);
+  parcel& parcel_for(std::size_t bytes);
+  void wake(std::unique_lock<std::mutex>& lock);
+
+  std::shared_ptr<const definition> kind_;
+  std::shared_ptr<std::atomic<std::size_t>> total_bytes_; // A limit that guards no other memory.
+
+  mutable std::mutex mutex_;
+  std::deque<parcel> parcels_;
+  std::deque<sender> senders_;
+  std::size_t last_size_ = 0;
+  bool route_is_idle_ = true;
+  std::optional<error> closed_;
+};
+
+} // namespace weir::detail
