@@ -68,6 +68,9 @@ inline const std::vector<workload_spec> all_workloads{
     {"remote-1000", 10'000'000, {{"weir-tls"}}},
     {"remote-p50", 500, {{"erlang"}, {"weir-tls"}}, unit::microseconds},
     {"remote-p99", 500, {{"erlang"}, {"weir-tls"}}, unit::microseconds},
+    {"sharded-tell", 5'000'000, {{"weir-remote", 0.7}}},
+    {"sharded-1000", 5'000'000, {{"weir-remote", 0.7}}},
+    {"entities", 1'000'000, {}},
 };
 
 } // namespace bench

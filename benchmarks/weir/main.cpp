@@ -44,5 +44,8 @@ int main(int argc, char** argv) {
                         {"remote-1000", bench::remote_1000},
                         {"remote-p50", bench::remote_p50},
                         {"remote-p99", bench::remote_p99},
+                        {"sharded-tell", bench::sharded_tell, bench::host_entities},
+                        {"sharded-1000", bench::sharded_1000},
+                        {"entities", bench::entities},
                     });
 }

@@ -1,5 +1,4 @@
-#include "support/reading.pb.h"
-#include "workloads.hpp"
+#include "summer.hpp"
 
 #include "weir/remote.hpp"
 
@@ -8,35 +7,7 @@
 namespace bench {
 namespace {
 
-using sums = weir::protocol<void(Reading), Total(Question)>;
-
 constexpr number many_streams = 1000;
-
-struct summer {
-  using protocol = sums;
-
-  void on(const Reading& reading) { sum += reading.sequence(); }
-
-  [[nodiscard]] Total on(const Question& question) const {
-    Total total;
-    total.set_value(sum + question.value() + 1);
-    return total;
-  }
-
-  number sum = 0;
-};
-
-constexpr auto make_reading = [](number sequence) {
-  Reading reading;
-  fill(reading, sequence);
-  return reading;
-};
-
-Question question(number value) {
-  Question made;
-  made.set_value(value);
-  return made;
-}
 
 /// Times `work(peer)` against a server in another process.
 template <class Work>

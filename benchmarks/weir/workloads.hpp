@@ -61,4 +61,9 @@ double remote_1000(number size);
 double remote_p50(number size);
 double remote_p99(number size);
 
+void host_entities(number size);
+double sharded_tell(number size);
+double sharded_1000(number size);
+double entities(number size);
+
 } // namespace bench

@@ -11,8 +11,4 @@ weir_enable_warnings(remote_cast)
 weir_add_tests(remote
   SOURCES links_test.cpp peers_test.cpp refs_test.cpp streams_test.cpp
   LINK remote_cast weir::supervision)
-# Each file takes longer to parse than to test, so they are compiled as one. clang-tidy needs
-# them apart, as it needs them without precompiled headers.
-if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
-  set_target_properties(test-remote PROPERTIES UNITY_BUILD ON)
-endif()
+weir_compile_as_one(test-remote)

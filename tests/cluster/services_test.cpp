@@ -1,0 +1,257 @@
+#include "stage.hpp"
+
+namespace cast {
+namespace {
+
+using asker = weir::ref<weir::protocol<Tally(Query)>>;
+const weir::service<asker> oracle{"oracle"};
+const weir::service<weir::source<Add>> feed{"feed"};
+const weir::service<weir::flow<Add, Add>> stamp{"stamp"};
+const weir::service<weir::sink<Add, Tally>> drain{"drain"};
+
+struct answerer {
+  using protocol = asker::protocol;
+  [[maybe_unused]] static constexpr std::uint32_t concurrency = 100;
+
+  [[nodiscard]] weir::task<Tally> on(Query asked) const {
+    co_await weir::sleep(std::chrono::milliseconds{asked.milliseconds()});
+    Tally tally;
+    tally.set_host(host);
+    co_return tally;
+  }
+
+  std::string host;
+};
+
+weir::source<Add> numbers(const std::string& sender, std::uint64_t count) {
+  return weir::range(std::uint64_t{1}, count + 1)
+         | weir::map([sender](std::uint64_t each) { return add(sender, each); });
+}
+
+asker provide_all(const member& at) {
+  const std::string name = at.host.name;
+  const asker actor = at.host.ctx.spawn<answerer>(answerer{name});
+  at.cluster.provide(oracle, actor).get();
+  at.cluster.provide(feed, numbers(name, 3)).get();
+  at.cluster
+      .provide(stamp, weir::map_async(1,
+                                      [name](Add each) -> weir::task<Add> {
+                                        co_await weir::sleep(10ms);
+                                        co_return add(name, each.number());
+                                      }))
+      .get();
+  at.cluster
+      .provide(drain, weir::fold(Tally{},
+                                 [](Tally tally, const Add& /*each*/) {
+                                   tally.set_count(tally.count() + 1);
+                                   return tally;
+                                 }))
+      .get();
+  return actor;
+}
+
+void form_with_replicas(stage& s) {
+  s.form({"seed", "a", "b"});
+  provide_all(s["a"]);
+  provide_all(s["b"]);
+  s.world.advance(100ms);
+}
+
+/// Runs a stream beside the test, and keeps what it gives and how it ends.
+template <class T>
+struct recording {
+  recording(stage& s, weir::source<T> stream) {
+    s.world.run([&](weir::context& ctx) { ctx.launch(record(std::move(stream), kept)); });
+  }
+
+  struct state {
+    std::vector<T> elements;
+    std::optional<weir::result<void>> end;
+  };
+
+  static weir::task<> record(weir::source<T> stream, std::shared_ptr<state> into) {
+    into->end = co_await weir::attempt(
+        stream | weir::for_each([into](T each) { into->elements.push_back(std::move(each)); }));
+  }
+
+  state* operator->() const { return kept.get(); }
+
+  std::shared_ptr<state> kept = std::make_shared<state>();
+};
+
+} // namespace
+
+TEST_CASE("a service's replicas are found and followed as they come, stop and are withdrawn") {
+  on_stage([](stage& s) {
+    s.form({"seed", "a", "b"});
+    const recording<std::size_t> sizes{s, s["seed"].cluster.follow(oracle)
+                                              | weir::map([](auto all) { return all.size(); })};
+    const asker on_a = provide_all(s["a"]);
+    provide_all(s["b"]);
+    s.world.advance(100ms);
+    const auto found = s["seed"].cluster.find(oracle);
+    REQUIRE(found.at(1).address == "b:7400");
+    REQUIRE(found.at(1).handle.ask(Query{}).get().host() == "b");
+    REQUIRE(s.world.run(s["seed"].cluster.find(feed).at(0).handle | weir::count()) == 3);
+    REQUIRE_THROWS_WITH(s["seed"].cluster.find(weir::service<counter_ref>{"oracle"}),
+                        ContainsSubstring("does not take counting.Add"));
+
+    on_a.stop();
+    s.world.advance(100ms);
+    s["b"].cluster.withdraw(oracle).get();
+    s["b"].cluster.withdraw(feed).get();
+    s["b"].cluster.provide(feed, numbers("b", 1)).get();
+    s.world.advance(100ms);
+    REQUIRE(sizes->elements == std::vector<std::size_t>{0, 1, 2, 1, 0});
+    REQUIRE(s.world.run(s["seed"].cluster.find(feed).at(1).handle | weir::count()) == 1);
+  });
+}
+
+TEST_CASE("a routed ref takes the replicas in turn, and goes round one that is lost") {
+  on_stage([](stage& s) {
+    form_with_replicas(s);
+    const asker any = s["seed"].cluster.route(oracle);
+    const asker repeating = s["seed"].cluster.route(oracle, {.idempotent = true});
+    const auto host = [&] { return any.ask(Query{}).get().host(); };
+    REQUIRE(std::set{host(), host()} == std::set<std::string>{"a", "b"});
+
+    std::array once{any.try_ask(taking(1s)), any.try_ask(taking(1s))};
+    std::array twice{repeating.ask(taking(1s)), repeating.ask(taking(1s))};
+    s.world.advance(100ms);
+    s.crash("a");
+    REQUIRE(std::move(once[0]).get().has_value() != std::move(once[1]).get().has_value());
+    REQUIRE(std::move(twice[0]).get().host() + std::move(twice[1]).get().host() == "bb");
+    const weir::duration before = s.world.elapsed();
+    REQUIRE(host() + host() + host() == "bbb");
+    REQUIRE(s.world.elapsed() - before < 100ms);
+  });
+}
+
+TEST_CASE("a routed ref waits for a first replica, but not for ever") {
+  on_stage([](stage& s) {
+    s.form({"seed", "a"});
+    const asker any = s["seed"].cluster.route(oracle);
+    REQUIRE_THAT(failure_of(any.ask(Query{}, 1min)).what(),
+                 ContainsSubstring("no replica for 10s"));
+    auto early = s["seed"].cluster.route(oracle, {.patience = 1min}).ask(Query{});
+    s.world.advance(1s);
+    provide_all(s["a"]);
+    REQUIRE(std::move(early).get().host() == "a");
+    REQUIRE(any.ask(Query{}).get().host() == "a");
+  });
+}
+
+TEST_CASE("routed sources, flows and sinks run on a replica that answers") {
+  on_stage([](stage& s) {
+    form_with_replicas(s);
+    const weir::cluster& here = s["seed"].cluster;
+    const auto origin = [&] { return s.world.run(here.route(feed) | weir::last())->sender(); };
+    REQUIRE(std::set{origin(), origin()} == std::set<std::string>{"a", "b"});
+    s.crash("a");
+    const weir::duration before = s.world.elapsed();
+    REQUIRE(origin() + origin() == "bb");
+    REQUIRE(s.world.run(numbers("", 2) | here.route(stamp) | weir::last())->sender() == "b");
+    REQUIRE(s.world.run(numbers("", 7) | here.route(drain)).count() == 7);
+    REQUIRE(s.world.elapsed() - before < 1500ms);
+    s.crash("b");
+    REQUIRE_THROWS_WITH(origin(), ContainsSubstring("no replica of \"feed\" answered within 10s"));
+  });
+}
+
+TEST_CASE("plain refs, streams and known services work through a long outage of the registry") {
+  on_stage([](stage& s) {
+    form_with_replicas(s);
+    s.crash("seed");
+    s.world.advance(1min);
+    REQUIRE(s["a"].cluster.find(oracle).at(1).handle.ask(Query{}).get().host() == "b");
+    REQUIRE(s.world.run(s["a"].cluster.route(feed) | weir::count()) == 3);
+    s.form({"seed"});
+    s.world.advance(2s);
+    REQUIRE(s["seed"].cluster.find(oracle).size() == 2);
+  });
+}
+
+TEST_CASE("a distributed stream speeds up when a member joins, and loses nothing when one goes") {
+  on_stage(
+      [](stage& s) {
+        s.form({"seed", "a"});
+        provide_all(s["a"]);
+        const recording<Add> results{s, numbers("", 12'000)
+                                            | weir::distribute(s["seed"].cluster.workers(stamp))};
+        const auto in_ten_seconds = [&] {
+          const std::size_t before = results->elements.size();
+          s.world.advance(10s);
+          return results->elements.size() - before;
+        };
+        const std::size_t alone = in_ten_seconds();
+        s.form({"b", "c"});
+        provide_all(s["b"]);
+        provide_all(s["c"]);
+        s.world.advance(10s);
+        REQUIRE(in_ten_seconds() > alone * 2);
+        s.terminate("a");
+        s.crash("b");
+        s.world.advance(3min);
+        REQUIRE(results->end.value().has_value());
+        REQUIRE(
+            std::ranges::equal(results->elements, std::views::iota(1U, 12'001U), {}, &Add::number));
+      },
+      2);
+}
+
+TEST_CASE("a topic gives each publisher's messages to every subscriber, in order") {
+  on_stage(
+      [](stage& s) {
+        s.form({"seed", "a", "b"});
+        const auto listen = [&s](const std::string& name) {
+          return recording<Add>{s, s.world.run(s[name].cluster.subscribe<Add>("news"))};
+        };
+        const std::array heard{listen("a"), listen("a"), listen("b"), listen("seed")};
+        s.world.run(numbers("seed", 12'000)
+                    | weir::send_to(s["seed"].cluster.publisher<Add>("news")));
+        s.world.advance(1s);
+        for (const auto& each : heard) {
+          REQUIRE(
+              std::ranges::equal(each->elements, std::views::iota(1U, 12'001U), {}, &Add::number));
+        }
+        s.terminate("b");
+        s.world.advance(100ms);
+        REQUIRE(heard[2]->end.value().error().code() == errc::stopped);
+        s["a"].cluster.publisher<Add>("news").tell(add("a", 1));
+        s.world.advance(100ms);
+        REQUIRE(heard[3]->elements.back().sender() == "a");
+        REQUIRE(s.world.dead_letters() == 0);
+      },
+      2);
+}
+
+TEST_CASE("a slow subscriber fails or drops as it chose, and holds no one up") {
+  on_stage(
+      [](stage& s) {
+        s.form({"seed", "a"});
+        const auto listen = [&s](weir::buffer_overflow policy, weir::duration pace) {
+          auto all = s["a"].cluster.subscribe<Add>("news", {.elements = 4000, .when_full = policy});
+          return recording<Add>{s, s.world.run(std::move(all))
+                                       | weir::map_async(1, [pace](Add each) -> weir::task<Add> {
+                                           co_await weir::sleep(pace);
+                                           co_return each;
+                                         })};
+        };
+        const auto strict = listen(weir::default_topic_buffer.when_full, 1s);
+        const auto lossy = listen(weir::buffer_overflow::drop_oldest, 1s);
+        const auto quick = listen(weir::default_topic_buffer.when_full, 0s);
+        const auto news = s["seed"].cluster.publisher<Add>("news");
+        for (std::uint64_t number = 1; number <= 10'000; ++number) {
+          news.tell(add("seed", number));
+          s.world.advance(number % 1000 == 0 ? 100ms : 0ms);
+        }
+        REQUIRE(quick->elements.size() == 10'000);
+        s.world.advance(2h);
+        REQUIRE(strict->end.value().error().code() == errc::limit_exceeded);
+        REQUIRE(lossy->elements.size() < 10'000);
+        REQUIRE(lossy->elements.back().number() == 10'000);
+      },
+      1);
+}
+
+} // namespace cast
