@@ -69,7 +69,7 @@ double on_nats::read(std::uint64_t size) const {
   const nats_session session{server};
   jsSubOptions options;
   jsSubOptions_Init(&options);
-  options.Config.MaxAckPending = -1;
+  options.Config.MaxAckPending = INT32_MAX;
   handle<natsSubscription, natsSubscription_Destroy> subscription;
   js_PullSubscribe(out{subscription}, session.jetstream.get(), "items", "g", nullptr, &options,
                    nullptr);
@@ -89,6 +89,7 @@ double on_nats::read(std::uint64_t size) const {
 void on_kafka::write(std::uint64_t size) const {
   const auto client = kafka_client(RD_KAFKA_PRODUCER, {{"bootstrap.servers", cluster.brokers()},
                                                        {"enable.idempotence", "true"},
+                                                       {"socket.nagle.disable", "true"},
                                                        {"sticky.partitioning.linger.ms", "0"}});
   const handle<rd_kafka_topic_t, rd_kafka_topic_destroy> topic{
       rd_kafka_topic_new(client.get(), "items", nullptr)};

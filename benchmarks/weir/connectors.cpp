@@ -84,7 +84,7 @@ on_nats::on_nats() {
 on_kafka::on_kafka() {
   configure(messaging::kafka_connector(),
             fmt::format("brokers = '{}'\ntopic = 'items'\ngroup = 'g'\nproperties = "
-                        "'sticky.partitioning.linger.ms=0'",
+                        "'sticky.partitioning.linger.ms=0, queued.min.messages=10000000'",
                         cluster.brokers()));
 }
 

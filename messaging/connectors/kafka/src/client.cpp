@@ -60,8 +60,9 @@ kafka_config make_config(const kafka_options& options, const property_list& defa
     users.emplace_back(name, each.substr(equals + 1));
   }
   kafka_config config{rd_kafka_conf_new()};
-  for (const property_list& each : {property_list{{"bootstrap.servers", options.brokers}},
-                                    security_of(options), defaults, users, fixed}) {
+  for (const property_list& each :
+       {property_list{{"bootstrap.servers", options.brokers}, {"socket.nagle.disable", "true"}},
+        security_of(options), defaults, users, fixed}) {
     set_all(config.get(), each);
   }
   // Failures are told through the channel's health and the supervisor's log.

@@ -16,13 +16,11 @@ constexpr duration patience_before_pause = std::chrono::seconds{1};
 // The library commits, each second and before a rebalance, only the offsets that are stored here.
 detail::kafka_config consumer_config(const kafka_options& options) {
   require_setting(options.group, "group");
-  return detail::make_config(options,
-                             {{"auto.offset.reset", "earliest"},
-                              {"auto.commit.interval.ms", "1000"},
-                              {"queued.max.messages.kbytes", "16384"}},
-                             {{"group.id", options.group},
-                              {"enable.auto.commit", "true"},
-                              {"enable.auto.offset.store", "false"}});
+  return detail::make_config(
+      options, {{"auto.offset.reset", "earliest"}, {"auto.commit.interval.ms", "1000"}},
+      {{"group.id", options.group},
+       {"enable.auto.commit", "true"},
+       {"enable.auto.offset.store", "false"}});
 }
 
 std::string bytes_at(const void* data, std::size_t size) {
@@ -163,7 +161,7 @@ private:
 
 source<record> kafka_source(kafka_options options, on_ready ready) {
   consumer_config(options);
-  const poll_options polling{.batch = options.batch, .rewinds = true};
+  const poll_options polling{.batch = std::min<std::size_t>(options.batch, 4096), .rewinds = true};
   return polled<std::string>(
       [options = std::move(options)] { return std::make_unique<member>(options); }, polling,
       std::move(ready));

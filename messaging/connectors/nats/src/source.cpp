@@ -108,7 +108,9 @@ private:
       made.FilterSubject = options.subject.c_str();
       made.AckPolicy = js_AckExplicit;
       made.AckWait = std::chrono::nanoseconds{options.ack_wait}.count();
-      made.MaxAckPending = -1; // Each reader has its own bound.
+      // Each reader has its own bound. The library would send -1, for no limit, as the default
+      // 1,000.
+      made.MaxAckPending = INT32_MAX;
       status = js_AddConsumer(out{info}, server_.jetstream(), stream, &made, nullptr, &code);
     }
     detail::nats_connection::check_request(status, code, "find or make the group on");

@@ -9,7 +9,7 @@ namespace {
 using inbox = detail::queue<std::string>;
 
 /// For each sender. More than one, so that a batch travels while another is handled.
-constexpr std::size_t batches_at_once = 16;
+constexpr std::size_t batches_at_once = 4;
 
 /// Gives its verdict when the last of a batch's receipts lets go of it.
 class verdict_box {
@@ -35,6 +35,7 @@ future<v1::ChannelVerdict> take_in(inbox& into, v1::ChannelBatch& batch) {
   auto [answer, verdict] = make_promise<v1::ChannelVerdict>();
   const auto box = std::make_shared<verdict_box>(std::move(answer));
   std::vector<record> records;
+  records.reserve(static_cast<std::size_t>(batch.records_size()));
   for (v1::ChannelRecord& each : *batch.mutable_records()) {
     header_map headers;
     for (const auto& header : each.headers()) {

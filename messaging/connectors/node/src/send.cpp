@@ -16,6 +16,7 @@ public:
   v1::ChannelBatch pack(std::vector<record> records) {
     v1::ChannelBatch batch;
     std::vector<receipt> duties;
+    duties.reserve(records.size());
     for (record& each : records) {
       v1::ChannelRecord& added = *batch.add_records();
       added.set_payload(std::move(each.payload));

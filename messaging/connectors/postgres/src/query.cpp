@@ -51,6 +51,9 @@ public:
     const auto count = static_cast<std::size_t>(PQntuples(rows.get()));
     const bool more = count == std::exchange(asked_, 0);
     fitting_ = 1 + (std::size_t{4} << 20U) * count / PQresultMemorySize(rows.get());
+    if (more) { // The server works on the next rows while these are converted.
+      ask(std::min(into.room(), fitting_));
+    }
     for (std::size_t index = 0; index < count; ++index) {
       into.add(detail::row_of(rows.get(), static_cast<int>(index)));
     }

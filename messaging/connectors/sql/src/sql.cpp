@@ -25,12 +25,13 @@ record record_of(row columns) {
                 columns.size() == 2 ? metadata{std::visit(as_bytes{}, columns[1])} : metadata{}};
 }
 
-sql_value parameter_of(const record& from, std::string_view name) {
+sql_value parameter_of(record& from, std::string_view name, bool is_last) {
+  const auto payload = [&] { return is_last ? std::move(from.payload) : from.payload; };
   if (name == "text") {
-    return from.payload;
+    return payload();
   }
   if (name == "bytes") {
-    return blob{from.payload};
+    return blob{payload()};
   }
   if (name == "key") {
     return from.key().empty() ? sql_value{} : from.key();
@@ -86,7 +87,7 @@ sink<record> sql_binding::outgoing(on_ready ready) {
     row values;
     values.reserve(names.size());
     for (const std::string& name : names) {
-      values.push_back(parameter_of(each, name));
+      values.push_back(parameter_of(each, name, &name == &names.back()));
     }
     return std::move(each).with(std::move(values));
   };

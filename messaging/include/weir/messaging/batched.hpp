@@ -79,6 +79,7 @@ private:
   static constexpr std::size_t max_bytes = std::size_t{8} << 20U;
 
   void write_gathered() {
+    const std::size_t count = gathered_.size();
     bytes_ = 0;
     begin([client = client_, given = std::exchange(gathered_, {})]() mutable {
       std::vector<message<T>> batch = std::move(given); // Dropped before a failure is heard of.
@@ -87,6 +88,7 @@ private:
         each.ack();
       }
     });
+    gathered_.reserve(count);
   }
 
   template <class Work>

@@ -93,6 +93,9 @@ public:
 
   /// Adds a message whose answer comes to `poller::settle` under `tag`, if it has one.
   void add(T payload, metadata about = {}, std::optional<std::uint64_t> tag = {}) {
+    if (batch.empty()) {
+      batch.reserve(std::min<std::size_t>(room_, 8192));
+    }
     bytes_ += bytes_of(payload);
     batch.emplace_back(std::move(payload), std::move(about),
                        tag ? session_.issue(*tag) : receipt{});

@@ -20,15 +20,15 @@ struct postgres_options {
   std::string setup{};
 
   /// The most rows in one fetch, or in one transaction.
-  std::size_t batch = 4096;
+  std::size_t batch = 8192;
 
   /// For connecting, and for a network that has gone silent. It does not limit a statement.
   duration timeout = std::chrono::seconds{10};
 };
 
 /// The rows of one query, whose parameters are `$1`, `$2` and so on. They are fetched from a
-/// cursor, one batch ahead of the demand, and a cancel stops the query on the server. Integers and
-/// booleans are `std::int64_t`, floats `double`, `bytea` a `blob`, and all else text.
+/// cursor, two batches ahead of the demand, and a cancel stops the query on the server. Integers
+/// and booleans are `std::int64_t`, floats `double`, `bytea` a `blob`, and all else text.
 source<row> postgres_query(postgres_options options, std::string query, row parameters = {},
                            on_ready ready = {});
 

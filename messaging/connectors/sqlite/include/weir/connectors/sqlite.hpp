@@ -11,7 +11,7 @@ struct sqlite_options {
   std::string setup{};
 
   /// The most rows in one fetch, or in one transaction.
-  std::size_t batch = 4096;
+  std::size_t batch = 8192;
 
   /// How long to wait for another connection's lock, before failing with `errc::timeout`.
   duration timeout = std::chrono::seconds{5};
