@@ -87,10 +87,11 @@ double on_nats::read(std::uint64_t size) const {
 }
 
 void on_kafka::write(std::uint64_t size) const {
-  const auto client = kafka_client(RD_KAFKA_PRODUCER, {{"bootstrap.servers", cluster.brokers()},
-                                                       {"enable.idempotence", "true"},
-                                                       {"socket.nagle.disable", "true"},
-                                                       {"sticky.partitioning.linger.ms", "0"}});
+  const auto client = kafka_client(RD_KAFKA_PRODUCER,
+                                   {{"bootstrap.servers", cluster.brokers()},
+                                    {"enable.idempotence", "true"},
+                                    {"socket.nagle.disable", "true"},
+                                    {"sticky.partitioning.linger.ms", std::to_string(sticky_ms)}});
   const handle<rd_kafka_topic_t, rd_kafka_topic_destroy> topic{
       rd_kafka_topic_new(client.get(), "items", nullptr)};
   for (std::uint64_t each = 0; each < size; ++each) {

@@ -17,7 +17,7 @@ int main(int argc, char** argv) {
                         writing<on_nats>("nats-write"),
                         reading<on_nats>("nats-read"),
                         writing<on_kafka>("kafka-write"),
-                        reading<on_kafka>("kafka-read"),
+                        reading<on_kafka_spread>("kafka-read"),
                         {"node-channel", node_channel},
                     });
 }

@@ -42,6 +42,11 @@ struct on_kafka {
   void write(std::uint64_t size) const;
   [[nodiscard]] double read(std::uint64_t size) const;
   support::kafka_cluster cluster{"items", kafka_partitions};
+  int sticky_ms = 10;
+};
+
+struct on_kafka_spread : on_kafka {
+  on_kafka_spread() { sticky_ms = 0; }
 };
 
 double node_channel(std::uint64_t size);

@@ -55,7 +55,7 @@ inline const std::vector<workload_spec> all_workloads{
     {"postgres-read", 500'000, {{"client", 0.8}}},
     {"nats-write", 300'000, {{"client", 0.8}}},
     {"nats-read", 300'000, {{"client", 0.8}}},
-    {"kafka-write", 1'000'000, {{"client", 0.8}}},
+    {"kafka-write", 3'000'000, {{"client", 0.8}}},
     {"kafka-read", 1'000'000, {{"client", 0.8}}},
     {"node-channel", 2'000'000, {{"client", 0.8}}},
     {"remote-stream",

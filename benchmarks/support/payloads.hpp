@@ -10,7 +10,8 @@
 
 namespace bench {
 
-/// The mock cluster keeps 5 MiB of each partition, so the messages need this many.
+/// The mock cluster keeps 5 MiB of each partition, so what is to be read back is spread evenly over
+/// this many, where the library would stick to one for 10 ms at a time.
 inline constexpr int kafka_partitions = 64;
 
 /// 32 bytes of text that begin with the number.

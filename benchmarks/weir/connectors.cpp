@@ -81,11 +81,11 @@ on_nats::on_nats() {
             fmt::format("url = '{}'\nsubject = 'items'\ngroup = 'g'", server.address()));
 }
 
-on_kafka::on_kafka() {
+on_kafka::on_kafka(int sticky_ms) {
   configure(messaging::kafka_connector(),
             fmt::format("brokers = '{}'\ntopic = 'items'\ngroup = 'g'\nproperties = "
-                        "'sticky.partitioning.linger.ms=0, queued.min.messages=10000000'",
-                        cluster.brokers()));
+                        "'sticky.partitioning.linger.ms={}, queued.min.messages=10000000'",
+                        cluster.brokers(), sticky_ms));
 }
 
 double node_channel(std::uint64_t size) {

@@ -7,7 +7,8 @@
 
 namespace bench {
 
-/// A channel on a connector, with default settings.
+/// A channel on a connector, with default settings, but for those that the `client` system changes
+/// too.
 class connected {
 public:
   void write(std::uint64_t size) const;
@@ -42,8 +43,12 @@ struct on_nats : connected {
 };
 
 struct on_kafka : connected {
-  on_kafka();
+  explicit on_kafka(int sticky_ms = 10);
   support::kafka_cluster cluster{"items", kafka_partitions};
+};
+
+struct on_kafka_spread : on_kafka {
+  on_kafka_spread() : on_kafka{0} {}
 };
 
 double node_channel(std::uint64_t size);

@@ -33,7 +33,7 @@ int main(int argc, char** argv) {
                         bench::writing<bench::on_nats>("nats-write"),
                         bench::reading<bench::on_nats>("nats-read"),
                         bench::writing<bench::on_kafka>("kafka-write"),
-                        bench::reading<bench::on_kafka>("kafka-read"),
+                        bench::reading<bench::on_kafka_spread>("kafka-read"),
                         {"node-channel", bench::node_channel},
 #endif
                         {"remote-stream", bench::remote_stream, bench::serve},

@@ -14,9 +14,9 @@ endforeach()
 
 weir_add_tests(connectors
   SOURCES brokers_test.cpp databases_test.cpp every_connector_test.cpp example_test.cpp outside.cpp
-    servers.cpp
+    servers.cpp tls_test.cpp
   LINK messaging_test_proto ${connectors} PkgConfig::weir_kafka_client weir_test_programs
-  DEPENDS alerts)
+  DEPENDS alerts weir)
 target_compile_definitions(test-connectors PRIVATE
   ALERTS="$<TARGET_FILE:alerts>" ALERTS_FOLDER="${PROJECT_SOURCE_DIR}/examples/messaging"
-  SANITIZED=$<BOOL:${WEIR_SANITIZE}>)
+  WEIR_TOOL="$<TARGET_FILE:weir>" SANITIZED=$<BOOL:${WEIR_SANITIZE}>)

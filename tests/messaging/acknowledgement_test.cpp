@@ -210,7 +210,8 @@ TEST_CASE("a full emitter does as it was told") {
   in.complete();
   CHECK(sim.run(weir::attempt(app.finished())).has_value() == (when_full != on_overflow::fail));
   CHECK(seen == (when_full == on_overflow::latest ? std::vector{2, 3} : std::vector{1, 2}));
-  CHECK(std::move(first).get().has_value() == (when_full != on_overflow::latest));
+  const bool first_arrived = std::move(first).get().has_value();
+  CHECK(first_arrived == (when_full != on_overflow::latest));
   CHECK(in.send(4).as_result().get().error().code() == errc::stopped);
 }
 

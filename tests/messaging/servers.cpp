@@ -78,7 +78,7 @@ void nats_server::start() {
   port_ = std::to_string(std::stoi(log.substr(log.find(before) + before.size())));
 }
 
-postgres_server::postgres_server() : server{SIGQUIT} {
+postgres_server::postgres_server(strings options) : server{SIGQUIT}, options_{std::move(options)} {
   program init{
       as_ordinary_user({"initdb", "--no-sync", "--no-locale", "-E", "UTF8", "-U", "weir", "-A",
                         "md5", "--pwfile", folder_.file("password", password), folder_ / "data"})};
@@ -89,9 +89,10 @@ postgres_server::postgres_server() : server{SIGQUIT} {
 }
 
 void postgres_server::start() {
-  launch(as_ordinary_user({"postgres", "-D", folder_ / "data", "-k", folder_.path(), "-h", "", "-p",
-                           "5432", "-c", "jit=off"}),
-         "ready to accept connections");
+  strings command{"postgres", "-D", folder_ / "data", "-k",       folder_.path(), "-h",
+                  "",         "-p", "5432",           "--jit=off"};
+  command.insert(command.end(), options_.begin(), options_.end());
+  launch(as_ordinary_user(command), "ready to accept connections");
 }
 
 std::string postgres_server::url() const {

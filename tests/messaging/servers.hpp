@@ -48,16 +48,19 @@ private:
   std::string port_ = "-1";
 };
 
-/// It listens only on a socket in its folder.
+/// It listens only on a socket in its folder, unless `options` say otherwise.
 class postgres_server : public server {
 public:
   static constexpr const char* password = "correct-horse";
 
-  postgres_server();
+  explicit postgres_server(strings options = {});
   void start();
 
   /// Without the password.
   [[nodiscard]] std::string url() const;
+
+private:
+  strings options_;
 };
 
 /// librdkafka's mock cluster, in this process.

@@ -76,7 +76,7 @@ struct file_binding final : binding {
 sink<record> file_sink(line_file file, on_ready ready) {
   require_setting(file.path.native(), "path");
   return batched<std::string>([file = std::move(file)] { return std::make_unique<appender>(file); },
-                              16'384, std::move(ready));
+                              32'768, std::move(ready));
 }
 
 connector file_connector() {

@@ -13,8 +13,12 @@ using detail::out;
 constexpr std::int64_t fetch_wait_ms = 100;
 constexpr std::int64_t refusal_delay_ms = 1000;
 
+void free_names(const char** names) noexcept {
+  std::free(static_cast<void*>(names));
+}
+
 metadata metadata_of(natsMsg* from) {
-  detail::handle<const char*, std::free> names;
+  detail::handle<const char*, free_names> names;
   int count = 0;
   if (natsMsgHeader_Keys(from, out{names}, &count) != NATS_OK) {
     return {};

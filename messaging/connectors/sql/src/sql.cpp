@@ -55,13 +55,14 @@ std::size_t row::byte_size() const noexcept {
 }
 
 void transaction_writer::write(std::span<message<row>> batch) {
-  if (const auto rejection = transact(batch); !rejection) {
-    std::ranges::for_each(batch, &message<row>::ack);
-  } else if (batch.size() == 1) {
+  const auto rejection = transact(batch);
+  if (rejection && batch.size() == 1) {
     batch[0].nack({errc::bad_input, "the database rejected the row: " + *rejection});
-  } else {
-    write(batch.first(batch.size() / 2));
-    write(batch.subspan(batch.size() / 2));
+  } else if (rejection) {
+    for (const auto half : {batch.first(batch.size() / 2), batch.subspan(batch.size() / 2)}) {
+      write(half);
+      std::ranges::for_each(half, &message<row>::ack); // In case the other half then throws.
+    }
   }
 }
 

@@ -29,6 +29,8 @@ namespace detail {
 /// Gathers the next batch while one is written, so batches grow with the load and add no delay.
 template <class T>
 class batching {
+  using messages = std::vector<message<T>>;
+
 public:
   batching(any_stage<message<T>> upstream, open_writer<T> open, std::size_t batch, on_ready ready,
            run_scope& scope)
@@ -38,6 +40,7 @@ public:
       if (ready) {
         ready();
       }
+      return messages{};
     });
   }
   batching(batching&&) noexcept = default;
@@ -52,7 +55,12 @@ public:
 
   progress advance(std::size_t budget) {
     if (writing_ && writing_.done()) {
-      std::exchange(writing_, {}).take();
+      // Answering and freeing happen here, while the writer is busy with the next batch.
+      messages written = std::exchange(writing_, {}).take();
+      write_gathered();
+      for (message<T>& each : written) {
+        each.ack();
+      }
     }
     progress state = progress::waiting;
     if (!ended_ && gathered_.size() < batch_ && bytes_ < max_bytes) {
@@ -63,14 +71,10 @@ public:
       });
       ended_ = state == progress::done;
     }
-    if (!writing_ && !gathered_.empty()) {
-      write_gathered();
+    if (write_gathered() || (writing_ && writing_.done())) {
       return progress::ready;
     }
-    if (ended_ && !writing_) {
-      return progress::done;
-    }
-    return weir::detail::ready_if(state == progress::ready);
+    return ended_ && !writing_ ? progress::done : weir::detail::ready_if(state == progress::ready);
   }
 
   void result() const noexcept {}
@@ -78,17 +82,19 @@ public:
 private:
   static constexpr std::size_t max_bytes = std::size_t{8} << 20U;
 
-  void write_gathered() {
+  bool write_gathered() {
+    if (writing_ || gathered_.empty()) {
+      return false;
+    }
     const std::size_t count = gathered_.size();
     bytes_ = 0;
     begin([client = client_, given = std::exchange(gathered_, {})]() mutable {
-      std::vector<message<T>> batch = std::move(given); // Dropped before a failure is heard of.
+      messages batch = std::move(given); // So that it is dropped before a failure is heard of.
       (*client)->write(batch);
-      for (message<T>& each : batch) {
-        each.ack();
-      }
+      return batch;
     });
     gathered_.reserve(count);
+    return true;
   }
 
   template <class Work>
@@ -102,16 +108,17 @@ private:
   run_scope& scope_;
   std::shared_ptr<std::unique_ptr<batch_writer<T>>> client_ =
       std::make_shared<std::unique_ptr<batch_writer<T>>>();
-  std::vector<message<T>> gathered_;
+  messages gathered_;
   std::size_t bytes_ = 0;
-  task<> writing_;
+  task<messages> writing_;
   bool ended_ = false;
 };
 
 } // namespace detail
 
 /// The sink that gives batches of up to `batch` messages, or about 8 MiB, to the writer that `open`
-/// makes for each run. A cancel does not interrupt the batch that is being written.
+/// makes for each run. A cancel does not interrupt the batch that is being written, but
+/// leaves it unacknowledged.
 template <class T>
 sink<message<T>> batched(open_writer<T> open, std::size_t batch, on_ready ready = {}) {
   weir::detail::expect_at_least_one(batch, "a batch");

@@ -56,13 +56,15 @@ void add_results(Result result, metadata& about, receipt& duty, std::vector<mess
   } else if constexpr (std::same_as<Result, std::optional<item>>) {
     if (result) {
       add_result(std::move(*result), std::move(about), std::move(duty), made);
+    } else {
+      duty.ack();
     }
   } else {
     for (auto&& each : result) {
       add_result(static_cast<item&&>(each), about, duty.share(), made);
     }
+    duty.ack();
   }
-  duty.ack();
 }
 
 } // namespace weir::messaging::detail
