@@ -6,6 +6,9 @@
 #include <grpcpp/create_channel.h>
 #include <grpcpp/generic/generic_stub.h>
 
+#include <arpa/inet.h>
+
+#include <charconv>
 #include <fstream>
 #include <sstream>
 
@@ -25,18 +28,29 @@ std::string contents_of(const std::filesystem::path& path) {
   return (std::ostringstream{} << file.rdbuf()).str();
 }
 
+/// The scheme keeps gRPC from asking DNS about a literal address.
+std::string target_of(const std::string& address) {
+  const std::size_t colon = address.rfind(':');
+  const char* const end = address.data() + address.size();
+  std::uint16_t port = 0;
+  if (colon == 0 || colon == std::string::npos
+      || std::from_chars(&address[colon + 1], end, port).ptr != end || port == 0) {
+    throw std::runtime_error{'"' + address + "\" is not HOST:PORT"};
+  }
+  in_addr parsed{};
+  const bool is_ipv4 = ::inet_pton(AF_INET, address.substr(0, colon).c_str(), &parsed) == 1;
+  return (is_ipv4 ? "ipv4:" : address.starts_with('[') ? "ipv6:" : "dns:///") + address;
+}
+
 } // namespace
 
 connection::connection(std::string address, const node_options& options, duration timeout)
     : address_{std::move(address)}, timeout_{timeout},
       has_tls_{!options.tls.authority.empty() || !options.tls.certificate.empty()
                || !options.tls.key.empty()} {
-  const std::size_t colon = address_.rfind(':');
-  if (colon == 0 || colon >= address_.size() - 1
-      || address_.find_first_not_of("0123456789", colon + 1) != std::string::npos) {
-    throw std::runtime_error{'"' + address_ + "\" is not HOST:PORT"};
-  }
-  gpr_set_log_function([](gpr_log_func_args*) {}); // Each failure is to be one line.
+  // Each failure is to be one line.
+  gpr_set_log_function([](gpr_log_func_args*) {});
+  google::protobuf::SetLogHandler(nullptr);
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
@@ -47,7 +61,7 @@ connection::connection(std::string address, const node_options& options, duratio
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   const tls_options& tls = options.tls;
   channel_ = grpc::CreateCustomChannel(
-      "dns:///" + address_,
+      target_of(address_),
       has_tls_ ? grpc::SslCredentials({contents_of(tls.authority), contents_of(tls.key),
                                        contents_of(tls.certificate)})
                : grpc::InsecureChannelCredentials(),
