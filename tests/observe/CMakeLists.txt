@@ -8,8 +8,8 @@ weir_add_program(observed-node SOURCES observed_node.cpp
 target_compile_options(observed-node PRIVATE -O1)
 
 weir_add_tests(observe
-  SOURCES http_test.cpp inspection_test.cpp support.cpp tool_test.cpp trace_test.cpp
-  LINK observe_test_proto weir::inspection_proto weir::observe weir::supervision weir::testkit
+  SOURCES cluster_test.cpp http_test.cpp inspection_test.cpp support.cpp tool_test.cpp trace_test.cpp
+  LINK observe_test_proto weir::cluster weir::inspection_proto weir::observe weir::testkit
     weir_test_programs PkgConfig::httplib
   DEPENDS observed-node weir)
 target_compile_definitions(test-observe PRIVATE

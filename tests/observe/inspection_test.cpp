@@ -7,8 +7,6 @@
 #include "weir/supervision.hpp"
 #include "weir/testkit.hpp"
 
-#include <set>
-
 namespace observing {
 namespace {
 
@@ -21,7 +19,7 @@ std::string bottleneck_in(const Report& report) {
                                      ? report.streams(0).stages()
                                      : weir::v1::StreamGraph::default_instance().stages()) {
     if (each.bottleneck()) {
-      return each.name().empty() ? each.operators(0) : each.name();
+      return each.name().empty() && !each.operators().empty() ? each.operators(0) : each.name();
     }
   }
   return "";

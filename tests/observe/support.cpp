@@ -4,8 +4,6 @@
 
 #include <httplib.h>
 
-#include <set>
-
 namespace observing {
 namespace {
 
@@ -65,7 +63,7 @@ weir::v1::Report observed::report_with(const std::function<bool(const weir::v1::
   return report;
 }
 
-page observed::fetch(const std::string& path) const {
+page beside_metrics(const weir::observer& observer, const std::string& path) {
   const std::string& url = observer.metrics_url();
   return get(url.substr(0, url.rfind('/')) + path);
 }

@@ -7,6 +7,9 @@
 #include "weir/observe.hpp"
 #include <weir/v1/inspection.pb.h>
 
+#include <set>
+#include <thread>
+
 namespace observing {
 
 using namespace std::chrono_literals;
@@ -22,6 +25,9 @@ struct page {
 
 page get(const std::string& url, const std::string& host = "");
 
+/// A page of the metrics' server, such as `/healthz`.
+page beside_metrics(const weir::observer& observer, const std::string& path);
+
 /// Runs a program from the PATH.
 support::strings on_path(support::strings command);
 
@@ -35,8 +41,7 @@ struct observed {
   /// The last of four reports in a row that pass `test`, so that luck cannot pass it.
   weir::v1::Report report_with(const std::function<bool(const weir::v1::Report&)>& test);
 
-  /// As in `/healthz`.
-  [[nodiscard]] page fetch(const std::string& path) const;
+  [[nodiscard]] page fetch(const std::string& path) const { return beside_metrics(observer, path); }
 
   weir::system actors{{.workers = 2, .log_events_per_second = 0}};
   weir::node node{actors.root()};
