@@ -72,7 +72,10 @@ task<v1::NodeReport> ask_peer(node self, std::string address) {
   }
   v1::NodeReport silent;
   silent.set_address(address);
-  silent.set_problem(bytes ? "its report could not be read" : printable(bytes.error().what()));
+  silent.set_problem(bytes ? "its report could not be read"
+                     : bytes.error().code() == errc::connection_lost
+                         ? "it cannot be reached"
+                         : printable(bytes.error().what()));
   co_return silent;
 }
 
