@@ -1,7 +1,7 @@
 #pragma once
 
 #include "messages.hpp"
-#include "remote/src/wire_format.hpp"
+#include "remote/src/link/item.hpp"
 
 namespace weir::detail {
 
@@ -60,13 +60,15 @@ struct entity_item {
   std::string_view trace{};
 };
 
+/// Visits up to `most` items, and takes them off the front of `items`.
+template <std::invocable<const entity_item&> Visit>
+void take_entity_items(std::string_view& items, std::size_t most, Visit visit) {
+  take_items<entity_item, v1::EntityItems::kItemsFieldNumber>(items, most, visit);
+}
+
 template <std::invocable<const entity_item&> Visit>
 void for_each_item(std::string_view items, Visit visit) {
-  for_each_field(items, [&visit](int field, std::uint64_t /*number*/, std::string_view content) {
-    if (field == v1::EntityItems::kItemsFieldNumber) {
-      visit(entity_item::read(content));
-    }
-  });
+  take_entity_items(items, SIZE_MAX, visit);
 }
 
 } // namespace weir::detail

@@ -6,6 +6,7 @@
 #include "remote/src/when_done.hpp"
 
 #include "weir/actors/detail/supervised.hpp"
+#include "weir/actors/engine.hpp"
 #include "weir/actors/trace.hpp"
 #include "weir/actors/when.hpp"
 
@@ -13,6 +14,9 @@
 
 namespace weir::detail {
 namespace {
+
+/// Then the entities run, on this core, while their messages are in its cache.
+constexpr std::size_t items_per_turn = 128;
 
 v1::Receipt receipt(bool accepted) {
   v1::Receipt made;
@@ -70,34 +74,50 @@ public:
     finish_closing();
   }
 
-  void on(const v1::Parcel& parcel, promise<v1::Receipt> reply) {
-    if (!entities_ || !entities_->takes_messages()) {
+  task<> on(const v1::Parcel& parcel, promise<v1::Receipt> reply) {
+    const auto sender = senders_.find(parcel.sender());
+    if (!entities_ || !entities_->takes_messages()
+        || (!parcel.has_greeting() && sender == senders_.end())) {
       reply.set(receipt(false));
-    } else if (parcel.has_greeting()) {
+      return {};
+    }
+    if (parcel.has_greeting()) {
       reply.set(receipt(!guarded([&] { greet(parcel.greeting()); })));
-    } else if (const auto sender = senders_.find(parcel.sender()); sender == senders_.end()) {
-      reply.set(receipt(false));
-    } else if (const auto malformed = guarded([&] { unpack(parcel, sender->second); })) {
-      reply.fail(*malformed);
-    } else if (crowded_.empty()) {
+      return {};
+    }
+    // Nothing can close the shard before this handler ends, so the next parcel can set out now.
+    if (std::vector<any_ref>& crowded = sender->second->crowded; crowded.empty()) {
       reply.set(receipt(true));
     } else {
-      ctx_.launch(accept_when_room(std::exchange(crowded_, {}), kind_->options.mailbox_capacity,
+      ctx_.launch(accept_when_room(std::exchange(crowded, {}), kind_->options.mailbox_capacity,
                                    std::move(reply)));
     }
+    return unpack({parcel, sender->second, caller_in_hand()});
   }
 
   void on(detach_senders /*asked*/, promise<void> done) {
     std::vector<try_future<>> answers;
     for (const auto& [token, each] : senders_) {
-      if (each.endpoint().alive()) {
-        answers.push_back(each.try_ask(v1::Detach{}, done.deadline() - now()));
+      if (each->door.endpoint().alive()) {
+        answers.push_back(each->door.try_ask(v1::Detach{}, done.deadline() - now()));
       }
     }
     ctx_.launch(fulfil_later(std::move(done), when_all(std::move(answers))));
   }
 
 private:
+  struct sender_state {
+    sender_door door;
+    std::vector<any_ref> crowded{}; ///< The entities that its last parcel left over capacity.
+  };
+
+  struct delivery {
+    const v1::Parcel& parcel;
+    std::shared_ptr<sender_state> from;
+    const std::string* caller;
+    int asks = 0; ///< So far.
+  };
+
   void finish_closing() {
     if (entities_->has_closed()) {
       entities_.reset();
@@ -107,44 +127,57 @@ private:
 
   void greet(const v1::ActorRef& packed) {
     const sender_door sender = kind_->self.unpack<sender_door::protocol>(packed);
-    senders_.insert_or_assign(packed.token(), sender);
+    senders_.try_emplace(packed.token(), std::make_shared<sender_state>(sender_state{sender}));
     ctx_.watch(sender, [this, token = packed.token()](const exit_reason& /*reason*/) {
       senders_.erase(token);
     });
   }
 
-  void unpack(const v1::Parcel& parcel, const sender_door& sender) {
-    const std::string* caller = caller_in_hand();
-    int asks = 0;
-    for_each_item(parcel.items(), [&](const entity_item& item) {
-      if (!item.is_message()) {
-        stop(item);
-        return;
+  task<> unpack(delivery work) {
+    for (std::string_view rest = work.parcel.items(); !rest.empty();) {
+      if (const auto malformed = guarded([&] {
+            take_entity_items(rest, items_per_turn, [&](const entity_item& item) {
+              item.is_message() ? open(item, work) : stop(item);
+            });
+          })) {
+        report_refusal("", *malformed);
+        co_return;
       }
-      const bool asked =
-          item.kind == v1::EntityItem::ASK && asks < parcel.timeout_microseconds_size();
-      const std::uint64_t ask = parcel.first_ask() + static_cast<std::uint64_t>(asks);
-      const auto refusal = guarded([&] {
-        const signature_codec& codec = codec_of(item);
-        owned<letter> message = open_letter(codec, item.payload, caller, SIZE_MAX);
-        if (!item.trace.empty()) [[unlikely]] {
-          set_trace_bytes(*message, item.trace);
-        }
-        if (asked) {
-          answer(expect_reply(*message, codec, deadline_in(parcel.timeout_microseconds(asks))),
-                 codec, sender, ask);
-        }
-        deliver(item.entity, std::move(message));
-      });
-      if (refusal) [[unlikely]] {
-        report(endpoint_of(ctx_).home(),
-               dead_letter{kind_->path_of(item.entity), "a remote message", refusal->code()});
-        if (asked) {
-          send_failure(sender, ask, *refusal, kind_->self.address());
-        }
+      if (!rest.empty()) {
+        endpoint_of(ctx_).engine().keep_local();
+        co_await yield();
       }
-      asks += asked ? 1 : 0;
+    }
+  }
+
+  void open(const entity_item& item, delivery& work) {
+    const v1::Parcel& parcel = work.parcel;
+    const int place = work.asks;
+    const bool asked = item.kind == v1::EntityItem::ASK && place < parcel.timeout_microseconds_size();
+    const std::uint64_t ask = parcel.first_ask() + static_cast<std::uint64_t>(place);
+    work.asks += asked ? 1 : 0;
+    const auto refusal = guarded([&] {
+      const signature_codec& codec = codec_of(item);
+      owned<letter> message = open_letter(codec, item.payload, work.caller, SIZE_MAX);
+      if (!item.trace.empty()) [[unlikely]] {
+        set_trace_bytes(*message, item.trace);
+      }
+      if (asked) {
+        answer(expect_reply(*message, codec, deadline_in(parcel.timeout_microseconds(place))), codec,
+               work.from->door, ask);
+      }
+      deliver(item.entity, std::move(message), *work.from);
     });
+    if (refusal) [[unlikely]] {
+      report_refusal(item.entity, *refusal);
+      if (asked) {
+        send_failure(work.from->door, ask, *refusal, kind_->self.address());
+      }
+    }
+  }
+
+  void report_refusal(std::string_view id, const error& why) const {
+    report(endpoint_of(ctx_).home(), dead_letter{kind_->path_of(id), "a remote message", why.code()});
   }
 
   [[nodiscard]] const signature_codec& codec_of(const entity_item& item) const {
@@ -178,14 +211,14 @@ private:
     });
   }
 
-  void deliver(std::string_view id, owned<letter> message) {
+  void deliver(std::string_view id, owned<letter> message, sender_state& from) {
     entity& target = entities_->at(id);
     target.quiet_sweeps = 0;
     target.actor.endpoint().tell(std::move(message));
     // The backlog is in memory that the entity's core has, so it is read only now and then.
     if (++target.messages == 0
         && target.actor.endpoint().backlog() > kind_->options.mailbox_capacity) {
-      crowded_.push_back(target.actor);
+      from.crowded.push_back(target.actor);
     }
   }
 
@@ -205,8 +238,8 @@ private:
   std::shared_ptr<const definition> kind_;
   std::optional<population> entities_;
   promise<void> closed_;
-  std::map<std::string, sender_door> senders_; // In order, so that a simulation repeats.
-  std::vector<any_ref> crowded_;
+  // In order, so that a simulation repeats.
+  std::map<std::string, std::shared_ptr<sender_state>> senders_;
 };
 
 shard_ref spawn_shard(context& parent, std::shared_ptr<const definition> kind) {

@@ -72,12 +72,13 @@ struct item {
 };
 
 /// Visits the items of up to `most` fields, and takes them off the front of `frame`.
-template <std::invocable<const item&> Visit>
+template <class Item = item, int Field = v1::LinkFrame::kItemsFieldNumber,
+          std::invocable<const Item&> Visit>
 void take_items(std::string_view& frame, std::size_t most, Visit visit) {
   for (; most > 0 && !frame.empty(); --most) {
     take_field(frame, [&visit](int field, std::uint64_t /*number*/, std::string_view content) {
-      if (field == v1::LinkFrame::kItemsFieldNumber) {
-        visit(item::read(content));
+      if (field == Field) {
+        visit(Item::read(content));
       }
     });
   }
