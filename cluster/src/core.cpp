@@ -53,7 +53,8 @@ public:
     // What was sent before may be for this member's own entities, and be lost if they went first.
     co_await ask_all<flush_routes>(parts, leave_patience);
     co_await ask_all<hand_over>(parts, forever);
-    co_await ask_all<flush_routes>(parts, leave_patience);
+    withdraw_services(); // Only now, since an entity's `on_stop` may use one.
+    co_await ask_all<flush_routes>(parts, forever);
     co_await ask_all<detach_senders>(parts, leave_patience);
     if (core_->current_lease()) {
       static_cast<void>(
@@ -77,13 +78,16 @@ private:
       }
     }
     static_cast<void>(core_->keep_membership());
+    return parts;
+  }
+
+  void withdraw_services() {
     const auto held = core_->current_lease();
     for (const record& each : core_->view->list(keys::services)) {
       if (held && each.lease == held->id) {
         static_cast<void>(core_->keep(each.key, std::nullopt));
       }
     }
-    return parts;
   }
 
   template <class Step>

@@ -52,6 +52,7 @@ protected:
 
   listed_actors(context& ctx, route_target to)
       : ctx_{ctx}, to_{std::move(to)}, records_{to_.core->view, folder_of(to_.audience, to_.name)} {
+    ctx.launch(follow());
   }
 
   void refresh() {
@@ -84,9 +85,18 @@ protected:
   route_target to_;
   follower records_;
   std::vector<target> targets_;
+  time_point none_since_ = never;
 
 private:
+  task<> follow() {
+    for (;;) {
+      co_await records_.news();
+      refresh();
+    }
+  }
+
   void add(const listing& found) {
+    none_since_ = never;
     const auto refusal = guarded([&] {
       targets_.push_back(
           {found.key, any_ref{core_of(to_.core->self)
@@ -165,7 +175,6 @@ private:
       for (std::size_t tried = 0; tried < targets_.size(); ++tried) {
         const target& each = targets_[turn_++ % targets_.size()];
         if (each.actor.endpoint().alive()) {
-          none_since_ = never;
           if (!each.suspect()) {
             co_return each.actor;
           }
@@ -232,7 +241,6 @@ private:
   }
 
   std::size_t turn_ = 0;
-  time_point none_since_ = never;
 };
 
 } // namespace

@@ -121,6 +121,58 @@ TEST_CASE("a member that leaves delivers what it has sent, to its own entities t
   });
 }
 
+TEST_CASE("a member that leaves waits with its messages for a shard that is slow to move") {
+  on_stage([](stage& s) {
+    s.form({"seed", "a", "b", "c"});
+    s["a"].boss.tell(taking(8s));
+    s.world.advance(100ms);
+    auto a_gone = s["a"].cluster.leave();
+    s.world.advance(3s);
+    s["c"].boss.tell(add("c", 1));
+    s["c"].cluster.leave().get();
+    REQUIRE(s["b"].boss.ask(Query{}).get().count() == 1);
+  });
+}
+
+TEST_CASE("a stashed message does not hold a hand-off up, and on_stop can use the member's services") {
+  using store = weir::ref<weir::protocol<void(Add)>>;
+  struct hoarder {
+    using protocol = weir::protocol<void(Query)>;
+
+    explicit hoarder(store given) : saves{std::move(given)} {}
+    static void on(Query asked) { weir::this_actor().stash(std::move(asked)); }
+    [[nodiscard]] weir::task<> on_stop() const {
+      co_await weir::sleep(100ms);
+      co_await saves.ask(Add{});
+    }
+
+    store saves;
+  };
+  on_stage([](stage& s) {
+    s.form({"seed"});
+    const weir::cluster& only = s["seed"].cluster;
+    const weir::service<store> key{"store"};
+    weir::test::probe<Add> saved{s.world};
+    only.provide(key, saved.ref()).get();
+    only.singleton<hoarder>({.name = "hoarder"}, only.route(key)).tell(Query{});
+    s.world.advance(1s);
+    only.leave().get();
+    REQUIRE(saved.collect(1s).size() == 1);
+    REQUIRE(s.world.dead_letters() == 1);
+  });
+}
+
+TEST_CASE("parcels keep within a node's small message limit") {
+  on_stage([](stage& s) {
+    s.node_options.max_message_bytes = 8192;
+    s.form({"seed", "a"});
+    for (std::uint64_t number = 1; number <= 5000; ++number) {
+      s["seed"].counters.ref("x").tell(add("seed", number));
+    }
+    REQUIRE(s.query("x").count() == 5000);
+  }, 1);
+}
+
 TEST_CASE("a killed member's entities and singleton answer elsewhere within 6 s") {
   on_stage([](stage& s) {
     s.form({"seed", "a", "b"});

@@ -33,7 +33,7 @@ struct stage {
   ~stage() { world.shutdown(); }
 
   member& start(const std::string& name) {
-    const weir::test::host host = net.start(name);
+    const weir::test::host host = net.start(name, node_options);
     weir::cluster_options own = options;
     own.roles = name == "seed" ? strings{} : strings{"worker"};
     const weir::cluster cluster{host.ctx, host.node, own,
@@ -105,6 +105,7 @@ struct stage {
   weir::test::world& world;
   ledger book;
   weir::test::network net{world};
+  weir::node_options node_options;
   weir::cluster_options options{.registry = "seed:7400"};
   weir::placement_options placement{.name = "counter", .role = "worker", .shards = 16};
   registry_wrapper wrap = std::identity{};

@@ -42,6 +42,9 @@ public:
     if (read.header().raft_term() != kept.header().raft_term()) {
       throw error{errc::connection_lost, "etcd has changed its leader"};
     }
+    if (watch_ && (read.kvs().empty() || read.kvs(0).value() != std::to_string(watched_.base))) {
+      watch_->cancel(); // The key has been deleted, so the revisions start from a new base.
+    }
     co_return kept.ttl_seconds() > 0;
   }
 

@@ -87,7 +87,7 @@ void outbound_queue::put(std::string_view id, letter& message, std::string_view 
 parcel& outbound_queue::parcel_for(std::size_t bytes) {
   if (!parcels_.empty()) {
     parcel& last = parcels_.back();
-    if (last.items.size() + bytes <= parcel_bytes) [[likely]] {
+    if (last.items.size() + bytes <= std::min(parcel_bytes, kind_->max_payload_bytes / 2)) [[likely]] {
       return last;
     }
     if (total_bytes_->load(std::memory_order_relaxed) >= kind_->options.max_buffered_bytes) {

@@ -41,12 +41,18 @@ public:
     advance_all();
   }
 
+  // Messages may wait for a shard to move, but there is no use in waiting with no one to take it.
   task<> on(flush_routes asked, promise<void> done) {
-    return ask_each(&slot::route, asked, std::move(done));
+    const bool has_host = std::ranges::any_of(users_, [this](const auto& each) {
+      return each.second.said.hosts() && (hosts_ || each.first != core_->self.address());
+    });
+    const duration patience = std::min(done.deadline() - now(), kind_->options.stop_deadline);
+    return ask_each(&slot::route, asked, has_host && lease_ ? patience : std::min(patience, core_->options.lease / 3), std::move(done));
   }
 
   task<> on(detach_senders asked, promise<void> done) {
-    return ask_each(&slot::host, asked, std::move(done));
+    const duration patience = done.deadline() - now();
+    return ask_each(&slot::host, asked, patience, std::move(done));
   }
 
 private:
@@ -66,11 +72,11 @@ private:
   };
 
   template <class Ref, class Message>
-  task<> ask_each(Ref slot::* actor, Message message, promise<void> done) {
+  task<> ask_each(Ref slot::* actor, Message message, duration patience, promise<void> done) {
     std::vector<try_future<>> answers;
     for (const slot& each : slots_) {
       if (each.*actor) {
-        answers.push_back((each.*actor).try_ask(message, done.deadline() - now()));
+        answers.push_back((each.*actor).try_ask(message, patience));
       }
     }
     co_await when_all(std::move(answers));

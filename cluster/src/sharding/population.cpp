@@ -71,7 +71,10 @@ void population::ended(const entity_ended& notice) {
   entity& self = entry.second;
   const exit_reason& reason = notice.reason;
   self.running = false;
-  if (phase_ == phase::abandoned || !lease_->serves(now())) {
+  // The closing drain is behind every message that was accepted. What is left after it, the entity
+  // stashed or sent to itself, and would again.
+  const bool drained = phase_ == phase::closing && !reason.normal() && !reason.failed();
+  if (drained || phase_ == phase::abandoned || !lease_->serves(now())) {
     forget(entry, exit_reason::shutdown());
     return;
   }

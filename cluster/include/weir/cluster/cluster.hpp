@@ -18,7 +18,7 @@ inline constexpr buffer_options default_topic_buffer{.elements = 65'536,
                                                      .when_full = buffer_overflow::fail};
 
 /// A node's membership of a cluster. It is a child of its owner, and leaves in good order when that
-/// stops. Copies are the same member, and any thread may use them. What it tells of the cluster is
+/// is drained. Copies are the same member, and any thread may use them. What it tells of the cluster is
 /// what it last heard from the registry.
 class cluster {
 public:
