@@ -19,11 +19,17 @@ endif()
 include(cmake/sanitizers.cmake)
 include(cmake/targets.cmake)
 include(cmake/proto.cmake)
+set(weir_PROTO_DIR "${PROJECT_SOURCE_DIR}/proto" CACHE INTERNAL "")
+
+# A project that embeds Weir builds only the modules that it links.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set(only_if_linked EXCLUDE_FROM_ALL)
+endif()
 
 # In dependency order: a module may use only those before it.
 foreach(module IN ITEMS
     actors settings supervision streams proto remote cluster messaging observe testkit)
-  add_subdirectory(${module})
+  add_subdirectory(${module} ${only_if_linked})
 endforeach()
 
 if(WEIR_BUILD_TESTS)
@@ -33,6 +39,9 @@ endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(tools)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND NOT WEIR_SANITIZE)
+  include(cmake/install.cmake)
 endif()
 if(WEIR_BUILD_EXAMPLES)
   add_subdirectory(examples)

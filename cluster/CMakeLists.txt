@@ -4,7 +4,6 @@ find_package(gRPC CONFIG REQUIRED)
 set(protos "${PROJECT_SOURCE_DIR}/proto")
 weir_add_proto(weir_cluster_proto
   PROTOS "${protos}/weir/v1/cluster.proto" "${protos}/weir/etcd/etcd.proto" IMPORT_DIR "${protos}")
-target_link_libraries(weir_cluster_proto PUBLIC weir::proto)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 weir_add_module(cluster

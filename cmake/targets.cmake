@@ -19,7 +19,7 @@ function(weir_add_module name)
   set(target weir_${name})
   add_library(${target} STATIC ${arg_SOURCES})
   add_library(weir::${name} ALIAS ${target})
-  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  set_property(GLOBAL APPEND PROPERTY WEIR_MODULES ${name})
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target}
     PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"

@@ -21,3 +21,6 @@ if(WEIR_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros "${WEIR_CCACHE}")
   add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 endif()
+
+# Runs protoc and compiles nothing, which is all that clang-tidy and editors need.
+add_custom_target(weir_generated)

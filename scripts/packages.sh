@@ -1,14 +1,14 @@
 # shellcheck shell=bash disable=SC2034
 # The Debian packages behind each command of ./run. "a|b" is one package under two names.
 
-build_packages=(
-  cmake ninja-build clang-19 lld-19 ccache
-  libcaf-dev libasio-dev libssl-dev libexpected-dev libfmt-dev libspdlog-dev libcli11-dev libtomlplusplus-dev
+library_packages=(
+  libcaf-dev libasio-dev libssl-dev libexpected-dev libfmt-dev libspdlog-dev libtomlplusplus-dev
   libprotobuf-dev protobuf-compiler libgrpc++-dev protobuf-compiler-grpc
+  pkgconf prometheus-cpp-dev libcpp-httplib-dev
 )
+build_packages=(cmake ninja-build clang-19 lld-19 ccache libcli11-dev "${library_packages[@]}")
 connector_packages=(libnats-dev librdkafka-dev libsqlite3-dev libpq-dev)
-observe_packages=(prometheus-cpp-dev libcpp-httplib-dev)
-test_packages=('libcatch2-dev|catch2' librapidcheck-dev "${connector_packages[@]}" "${observe_packages[@]}")
+test_packages=('libcatch2-dev|catch2' librapidcheck-dev "${connector_packages[@]}")
 # Unpacked under build/, never installed.
 server_packages=(etcd-server nats-server 'postgresql-15|postgresql-17' prometheus)
 # Only for running the tests. Any Node.js will do, so these go by their commands.

@@ -1,5 +1,4 @@
-weir_add_proto(cast_proto PROTOS cast.proto ALSO_IMPORT "${PROJECT_SOURCE_DIR}/proto")
-target_link_libraries(cast_proto PUBLIC weir::proto)
+weir_add_proto(cast_proto PROTOS cast.proto)
 
 # Shared with the fuzzer.
 add_library(remote_cast STATIC cast.cpp puppet.cpp)
