@@ -47,10 +47,10 @@ std::vector<thread_activity> activity_meter::sample() const {
   std::vector<thread_activity> threads;
   for (const auto& each : anchor_.endpoint().home().beacons().all()) {
     const beacon::tally& counted = *each->current.load();
-    const envelope_type* message = each->message.load();
+    const envelope_type* message = counted.message.load();
     threads.push_back({each->actor.load(), counted.type.load(),
                        message != nullptr ? message->name : std::string_view{},
-                       each->turns.load() + counted.messages.load()});
+                       counted.chores.load() + counted.messages.load()});
   }
   return threads;
 }

@@ -11,34 +11,41 @@ namespace weir::detail {
 /// Where one thread shows what it runs. Only that thread writes, any may read, and nothing here
 /// orders anything: a reader may see two moments mixed.
 struct alignas(64) beacon {
+  /// What the thread has done for one type of actor.
   struct tally {
+    void take(const envelope_type& kind) noexcept {
+      message.store(&kind, std::memory_order_relaxed);
+      increment(messages);
+    }
+
+    /// Anything but a message: a reply, a timer, a start or a stop.
+    void do_chore() noexcept {
+      message.store(nullptr, std::memory_order_relaxed);
+      increment(chores);
+    }
+
     std::atomic<const actor_type*> type = nullptr;
+    std::atomic<const envelope_type*> message = nullptr;
     std::atomic<std::uint64_t> messages = 0;
+    std::atomic<std::uint64_t> chores = 0;
   };
 
   static constexpr std::size_t max_types = 128;
 
-  void begin_turn(const endpoint& of, const actor_type& type) noexcept {
+  /// Gives the tally that the rest of the turn is shown in.
+  tally& begin_turn(const endpoint& of, const actor_type& type) noexcept {
     tally* counted = current.load(std::memory_order_relaxed);
     if (counted->type.load(std::memory_order_relaxed) != &type) {
-      current.store(&tally_of(type), std::memory_order_relaxed);
+      current.store(counted = &tally_of(type), std::memory_order_relaxed);
     }
     actor.store(&of, std::memory_order_relaxed);
-    message.store(nullptr, std::memory_order_relaxed);
-    increment(turns);
-  }
-
-  void take(const envelope_type& kind) noexcept {
-    message.store(&kind, std::memory_order_relaxed);
-    increment(current.load(std::memory_order_relaxed)->messages);
+    return *counted;
   }
 
   void end_turn() noexcept { actor.store(nullptr, std::memory_order_relaxed); }
 
   std::uint64_t board = 0;
   std::atomic<const endpoint*> actor = nullptr;
-  std::atomic<const envelope_type*> message = nullptr;
-  std::atomic<std::uint64_t> turns = 0;
   std::array<tally, max_types + 1> tallies; // A hash table, and then the types that do not fit.
   std::atomic<tally*> current = &tallies.back();
 

@@ -17,10 +17,7 @@ void construct_observed_system(weir::system* place, const weir::system_options& 
 
 void construct_observed_system(weir::system* place, const weir::system_options& options) {
   construct_system(place, options);
-  // A run is shorter than the default interval, so this is ten times as often, to be sure that the
-  // observer's own work is in the figure.
-  const weir::observer observer{
-      place->root(), {.metrics_listen = "127.0.0.1:0", .interval = std::chrono::milliseconds{100}}};
+  const weir::observer observer{place->root(), {.metrics_listen = "127.0.0.1:0"}};
   observed = true;
 }
 

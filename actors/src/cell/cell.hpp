@@ -168,9 +168,9 @@ private:
   void refuse_backlog() noexcept;
 
   // run.cpp
-  bool take_turn(beacon* lit) noexcept;
-  bool step(int& budget, beacon* lit) noexcept;
-  bool end_turn() noexcept;
+  bool take_turn(beacon::tally* shown) noexcept;
+  bool step(int& budget, beacon::tally* shown) noexcept;
+  bool end_turn(beacon::tally* shown) noexcept;
   void handle(owned<letter> message) noexcept;
   void handle_traced(owned<letter> message) noexcept;
 

@@ -14,6 +14,12 @@ void open(owned<envelope> sealed) noexcept {
   opener(sealed.release());
 }
 
+void show_chore(beacon::tally* shown) noexcept {
+  if (shown != nullptr) {
+    shown->do_chore();
+  }
+}
+
 task<> within_span(open_span given, task<> rest) {
   const open_span work = std::move(given);
   try {
@@ -31,29 +37,29 @@ bool cell::run() noexcept {
   if (lit == nullptr) {
     return take_turn(nullptr);
   }
-  lit->begin_turn(*this, *type_);
-  const bool unfinished = take_turn(lit);
+  const bool unfinished = take_turn(&lit->begin_turn(*this, *type_));
   lit->end_turn();
   return unfinished;
 }
 
 // Inlined, with `step`, so that the copy for an unobserved system has no trace of the beacon.
-[[gnu::always_inline]] inline bool cell::take_turn(beacon* lit) noexcept {
+[[gnu::always_inline]] inline bool cell::take_turn(beacon::tally* shown) noexcept {
   {
     const activation active{*this};
     collect();
     int budget = burst;
     for (;;) {
       if (unsettled_) [[unlikely]] {
+        show_chore(shown);
         settle();
       }
       if (phase_ == phase::dead) [[unlikely]] {
         break;
       }
-      if (budget > 0 && step(budget, lit)) [[likely]] {
+      if (budget > 0 && step(budget, shown)) [[likely]] {
         continue;
       }
-      if (extras_ && end_turn()) [[unlikely]] {
+      if (extras_ && end_turn(shown)) [[unlikely]] {
         if (phase_ == phase::dead) {
           break;
         }
@@ -73,12 +79,13 @@ bool cell::run() noexcept {
 
 // Does the next thing there is to do, or returns false. Signals that have been collected cost
 // no budget: if they did, a steady flow of them would keep every message waiting.
-[[gnu::always_inline]] inline bool cell::step(int& budget, beacon* lit) noexcept {
+[[gnu::always_inline]] inline bool cell::step(int& budget, beacon::tally* shown) noexcept {
   if (urgent_.load(std::memory_order_relaxed) && urgent_.exchange(false, std::memory_order_acquire))
       [[unlikely]] {
     collect();
   }
   if (!signals_.empty()) {
+    show_chore(shown);
     open(signals_.pop());
     return true;
   }
@@ -86,11 +93,12 @@ bool cell::run() noexcept {
       phase_ == phase::running && stop_ == stop_mode::none && handlers_ < type_->concurrency;
   owned<envelope> next = takes_messages ? next_in_order() : nullptr;
   if (next && next->type->travels == lane::message) [[likely]] {
-    if (lit != nullptr) {
-      lit->take(*next->type);
+    if (shown != nullptr) {
+      shown->take(*next->type);
     }
     handle(as_letter(std::move(next)));
   } else if (next) {
+    show_chore(shown);
     open(std::move(next));
   } else if (!collect()) {
     if (phase_ == phase::parked) [[unlikely]] {
@@ -103,11 +111,12 @@ bool cell::run() noexcept {
 }
 
 // Lets waiting senders in, and expires timers. Returns true if that may have left more to do.
-bool cell::end_turn() noexcept {
+bool cell::end_turn(beacon::tally* shown) noexcept {
   const bool admitted = !extras_->waiting_sends.empty() && admit_waiting_sends();
   if (!extras_->timers.ripe()) {
     return admitted;
   }
+  show_chore(shown);
   extras_->timers.expire([this] {
     if (unsettled_) {
       settle();

@@ -35,8 +35,8 @@ private:
 struct thread_activity {
   const endpoint* actor; ///< Only to compare: it may have gone.
   const actor_type* type;
-  std::string_view message; ///< The last that it took in this turn, if any.
-  std::uint64_t progress;   ///< Changes with each turn and each message.
+  std::string_view message; ///< The type of the one in hand, if any.
+  std::uint64_t progress;   ///< Changes with each message, reply and timer.
 };
 
 /// Has a system's threads count their messages and show what they run, for as long as it lives.
