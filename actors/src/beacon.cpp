@@ -48,7 +48,7 @@ std::vector<thread_activity> activity_meter::sample() const {
   for (const auto& each : anchor_.endpoint().home().beacons().all()) {
     const beacon::tally& counted = *each->current.load();
     const envelope_type* message = counted.message.load();
-    threads.push_back({each->actor.load(), counted.type.load(),
+    threads.push_back({counted.actor.load(), counted.type.load(),
                        message != nullptr ? message->name : std::string_view{},
                        counted.chores.load() + counted.messages.load()});
   }

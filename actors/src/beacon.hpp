@@ -11,8 +11,8 @@ namespace weir::detail {
 /// Where one thread shows what it runs. Only that thread writes, any may read, and nothing here
 /// orders anything: a reader may see two moments mixed.
 struct alignas(64) beacon {
-  /// What the thread has done for one type of actor.
-  struct tally {
+  /// What the thread has done for one type of actor. A turn writes only this one cache line.
+  struct alignas(64) tally {
     void take(const envelope_type& kind) noexcept {
       message.store(&kind, std::memory_order_relaxed);
       increment(messages);
@@ -24,7 +24,10 @@ struct alignas(64) beacon {
       increment(chores);
     }
 
+    void end_turn() noexcept { actor.store(nullptr, std::memory_order_relaxed); }
+
     std::atomic<const actor_type*> type = nullptr;
+    std::atomic<const endpoint*> actor = nullptr;
     std::atomic<const envelope_type*> message = nullptr;
     std::atomic<std::uint64_t> messages = 0;
     std::atomic<std::uint64_t> chores = 0;
@@ -38,16 +41,13 @@ struct alignas(64) beacon {
     if (counted->type.load(std::memory_order_relaxed) != &type) {
       current.store(counted = &tally_of(type), std::memory_order_relaxed);
     }
-    actor.store(&of, std::memory_order_relaxed);
+    counted->actor.store(&of, std::memory_order_relaxed);
     return *counted;
   }
 
-  void end_turn() noexcept { actor.store(nullptr, std::memory_order_relaxed); }
-
-  std::uint64_t board = 0;
-  std::atomic<const endpoint*> actor = nullptr;
   std::array<tally, max_types + 1> tallies; // A hash table, and then the types that do not fit.
   std::atomic<tally*> current = &tallies.back();
+  std::uint64_t board = 0;
 
 private:
   static void increment(std::atomic<std::uint64_t>& count) noexcept {

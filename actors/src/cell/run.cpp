@@ -37,8 +37,9 @@ bool cell::run() noexcept {
   if (lit == nullptr) {
     return take_turn(nullptr);
   }
-  const bool unfinished = take_turn(&lit->begin_turn(*this, *type_));
-  lit->end_turn();
+  beacon::tally& shown = lit->begin_turn(*this, *type_);
+  const bool unfinished = take_turn(&shown);
+  shown.end_turn();
   return unfinished;
 }
 
