@@ -9,7 +9,7 @@
 namespace weir::detail {
 namespace {
 
-constexpr std::size_t threads = 4;
+constexpr std::size_t http_threads = 4;
 
 /// Splits `HOST`, `HOST:PORT` or `[HOST]:PORT`.
 std::pair<std::string, std::string> split_address(const std::string& address) {
@@ -23,7 +23,7 @@ std::pair<std::string, std::string> split_address(const std::string& address) {
 }
 
 void configure(httplib::Server& server) {
-  server.new_task_queue = [] { return new httplib::ThreadPool{threads}; };
+  server.new_task_queue = [] { return new httplib::ThreadPool{http_threads}; };
   // The library's default is SO_REUSEPORT, with which two nodes would share a port.
   server.set_socket_options([](socket_t socket) {
     const int on = 1;
