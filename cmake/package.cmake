@@ -10,8 +10,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
 execute_process(
   COMMAND bash -c [[source scripts/packages.sh && echo "${library_packages[*]} ${connector_packages[*]}"]]
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
-  OUTPUT_VARIABLE libraries OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-string(REPLACE " " ", " CPACK_DEBIAN_PACKAGE_DEPENDS "${libraries}")
+  OUTPUT_VARIABLE debian_packages OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+string(REPLACE " " ", " CPACK_DEBIAN_PACKAGE_DEPENDS "${debian_packages}")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, clang-19 | g++ (>= 4:13)")
 
 include(CPack)

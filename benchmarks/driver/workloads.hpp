@@ -28,7 +28,7 @@ struct workload_spec {
 
 /// README.md defines each workload. A size keeps one run of the slowest peer to a few seconds.
 inline const std::vector<workload_spec> all_workloads{
-    {"pingpong", 5'000'000, {{"erlang", 6.5}, {"caf"}}},
+    {"pingpong", 5'000'000, {{"erlang", 6.5}, {"caf"}, {"weir-metrics"}}},
     {"pairs", 6'400'000, {{"erlang", 10}, {"caf"}}},
     {"ring", 4'000'000, {{"erlang", 6.5}, {"caf"}}},
     {"fanin", 8'000'000, {{"erlang", 2}, {"caf"}}},
@@ -37,7 +37,7 @@ inline const std::vector<workload_spec> all_workloads{
     {"restart", 200'000, {{"erlang", 2}}},
     {"idle", 500'000, {{"caf", 1.0 / 3}, {"erlang"}}, unit::bytes},
     {"fused", 20'000'000, {{"loop", 0.9}, {"rxjava"}}},
-    {"async", 20'000'000, {{"rxjava", 10}, {"jdk"}}},
+    {"async", 20'000'000, {{"rxjava", 10}, {"jdk"}, {"weir-metrics"}}},
     {"flatmap", 20'000'000, {{"rxjava", 2}}},
     {"merge", 20'000'000, {{"rxjava", 2}}},
     {"zip", 20'000'000, {{"rxjava", 2}}},
@@ -60,7 +60,7 @@ inline const std::vector<workload_spec> all_workloads{
     {"node-channel", 2'000'000, {{"client", 0.8}}},
     {"remote-stream",
      10'000'000,
-     {{"grpc-batched", 0.7}, {.name = "grpc", .size = 200'000}, {"weir-tls"}}},
+     {{"grpc-batched", 0.7}, {.name = "grpc", .size = 200'000}, {"weir-tls"}, {"weir-metrics"}}},
     {"remote-tell", 5'000'000, {{"erlang", 15, 1'000'000}, {"weir-tls"}}},
     {"remote-ask", 20'000, {{"erlang", 1}, {"grpc"}, {"weir-tls"}}},
     {"remote-ask-256", 2'000'000, {{"erlang", 5, 400'000}, {"weir-tls"}}},

@@ -1,6 +1,14 @@
 #include "connectors.hpp"
 #include "workloads.hpp"
 
+#include "weir/observe.hpp"
+
+bench::observable_system::observable_system() {
+  if (const auto options = weir::load_observe_options(); !options.metrics_listen.empty()) {
+    const weir::observer observer{root(), options};
+  }
+}
+
 int main(int argc, char** argv) {
   return bench::run(argc, argv, WEIR_VERSION,
                     {

@@ -25,7 +25,7 @@ private:
 };
 
 double rings(number count, number length, number size) {
-  weir::system actors;
+  observable_system actors;
   auto [total, reported] = weir::make_promise<number>();
   const numbers report = actors.spawn<adder>(count, std::move(total));
   std::vector<weir::ref<ring_member::protocol>> members;
@@ -78,7 +78,7 @@ double ring(number size) {
 
 double fanin(number size) {
   constexpr number senders = 8;
-  weir::system actors;
+  observable_system actors;
   auto [total, reported] = weir::make_promise<number>();
   const stopwatch watch;
   const numbers receiver = actors.spawn<adder>(size, std::move(total));
@@ -90,7 +90,7 @@ double fanin(number size) {
 }
 
 double ask(number size) {
-  weir::system actors;
+  observable_system actors;
   const auto server = actors.spawn<incrementer>();
   const stopwatch watch;
   const number sum = actors.run([&](weir::context&) -> weir::task<number> {

@@ -13,7 +13,7 @@ constexpr number many_streams = 1000;
 template <class Work>
 double time_client(number size, number expected, Work work) {
   const server_process server{"remote-stream", size};
-  weir::system actors;
+  observable_system actors;
   const weir::peer far = weir::node{actors.root(), weir::load_node_options()}.peer(
       "127.0.0.1:" + std::to_string(server.port()));
   const stopwatch watch;
@@ -56,7 +56,7 @@ double latency(number size, number percent) {
 } // namespace
 
 void serve(number size) {
-  weir::system actors;
+  observable_system actors;
   const weir::node node{actors.root(), weir::load_node_options()};
   node.offer("readings", weir::range(0, size) | weir::map(make_reading));
   node.offer("large", weir::range(0, size) | weir::map([](number sequence) {

@@ -30,7 +30,7 @@ constexpr auto short_range = [](number index) {
 };
 
 double time_total(number size, weir::task<number> total, number expected) {
-  weir::system actors;
+  observable_system actors;
   const stopwatch watch;
   check("the sum", actors.run(std::move(total)), expected);
   return watch.per_second(size);

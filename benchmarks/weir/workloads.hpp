@@ -8,6 +8,11 @@ namespace bench {
 
 using number = std::uint64_t;
 
+/// A system that has an observer if the environment asks for metrics.
+struct observable_system : weir::system {
+  observable_system();
+};
+
 /// Adds up `count` numbers, and gives their sum.
 class adder {
 public:

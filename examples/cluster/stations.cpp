@@ -2,6 +2,7 @@
 // nodes, and then kills and adds some while it goes on asking.
 #include "station.hpp"
 
+#include "weir/observe.hpp"
 #include "weir/supervision.hpp"
 
 #include <CLI/CLI.hpp>
@@ -30,6 +31,7 @@ weir::task<> host(weir::context& ctx, std::string name, std::string seed) {
   const weir::cluster cluster{ctx, node, {.registry = seed, .roles = {"stations"}}};
   co_await cluster.joined();
   // [/join]
+  const weir::observer observer{ctx, node, cluster};
   shard(cluster, name);
   weir::notify_ready();
   co_await weir::sleep(weir::forever);
@@ -65,6 +67,8 @@ weir::task<std::size_t> survey(service all) {
 weir::task<> direct(weir::context& ctx, int seconds) {
   const weir::node node{ctx};
   const weir::cluster cluster{ctx, node};
+  const weir::observer observer{ctx, node, cluster, {.dashboard = true}};
+  fmt::print("dashboard: {}\n", observer.dashboard_url());
   co_await cluster.provide(archives, ctx.spawn<archive>());
   const service all = shard(cluster, "seed");
 

@@ -46,4 +46,7 @@ private:
   std::unique_ptr<routing> routing_;
 };
 
+template <class Protocol>
+inline constexpr std::string_view type_name<router<Protocol>> = "router";
+
 } // namespace weir::detail
