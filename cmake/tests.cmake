@@ -43,8 +43,8 @@ function(weir_add_program_test name program argument output)
   set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "^${output}\n$" TIMEOUT 120)
 endfunction()
 
-# For files that each take longer to parse than to test. clang-tidy needs them apart, as it needs
-# them without precompiled headers.
+# For files that each take longer to parse than to test. To check one of them, clang-tidy needs them
+# apart, as it needs them without precompiled headers.
 function(weir_compile_as_one target)
   if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON)

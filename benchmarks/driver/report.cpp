@@ -54,6 +54,8 @@ void print_table_heading() {
 void print_table_rows(const workload_spec& workload, const figures& measured) {
   const bool less_is_better = workload.unit != unit::ops_per_second;
   row cells{.workload = workload.name, .own_figure = figure_of(subject, measured, workload.unit)};
+  if (workload.peers.empty())
+    print(cells);
   for (const auto& other : workload.peers) {
     cells.peer = other.name;
     cells.peer_figure = figure_of(other.name, measured, workload.unit);

@@ -1,9 +1,9 @@
 // A supervised actor, fed by a stream from another node.
 
-#include <readings.pb.h>
-
 #include <weir/remote.hpp>
 #include <weir/supervision.hpp>
+
+#include <readings.pb.h>
 
 #include <iostream>
 

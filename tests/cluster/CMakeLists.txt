@@ -17,7 +17,11 @@ target_compile_options(test-registry PRIVATE "-iquote${PROJECT_SOURCE_DIR}")
 target_compile_definitions(test-registry PRIVATE WEIR_TOOL="$<TARGET_FILE:weir>")
 weir_compile_as_one(test-cluster)
 
-# Seeds are many times slower under a sanitizer.
-target_compile_definitions(test-cluster PRIVATE SEEDS=$<IF:$<BOOL:${WEIR_SANITIZE}>,20,300>)
+# Simulation is ten times slower under a sanitizer.
+if(WEIR_SANITIZE)
+  target_compile_definitions(test-cluster PRIVATE SEEDS=20 MEMBERS=40)
+else()
+  target_compile_definitions(test-cluster PRIVATE SEEDS=300 MEMBERS=200)
+endif()
 
 add_subdirectory(chaos)

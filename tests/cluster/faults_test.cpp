@@ -199,7 +199,7 @@ TEST_CASE("the checker catches a member that trusts a lease which it could not r
   REQUIRE(caught > 0);
 }
 
-TEST_CASE("200 members converge, and the registry's traffic is linear in their number") {
+TEST_CASE("many members converge, and the registry's traffic is linear in their number") {
   const auto traffic_with = [](std::size_t size) {
     std::uint64_t traffic = 0;
     std::array<std::uint64_t, 2> at_rest_and_for_a_loss{};
@@ -227,10 +227,12 @@ TEST_CASE("200 members converge, and the registry's traffic is linear in their n
         1);
     return at_rest_and_for_a_loss;
   };
-  const auto small = traffic_with(20);
-  const auto large = traffic_with(200);
+  const auto small = traffic_with(MEMBERS / 10);
+  const auto large = traffic_with(MEMBERS);
+  CAPTURE(small, large);
   REQUIRE(large[0] <= small[0] * 10);
-  REQUIRE(large[1] <= small[1] * 10);
+  // Each of those that are left hears of the loss.
+  REQUIRE(large[1] / (MEMBERS - 1) <= small[1] / (MEMBERS / 10 - 1));
 }
 
 } // namespace cast

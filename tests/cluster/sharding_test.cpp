@@ -134,7 +134,8 @@ TEST_CASE("a member that leaves waits with its messages for a shard that is slow
   });
 }
 
-TEST_CASE("a stashed message does not hold a hand-off up, and on_stop can use the member's services") {
+TEST_CASE(
+    "a stashed message does not hold a hand-off up, and on_stop can use the member's services") {
   using store = weir::ref<weir::protocol<void(Add)>>;
   struct hoarder {
     using protocol = weir::protocol<void(Query)>;
@@ -163,14 +164,16 @@ TEST_CASE("a stashed message does not hold a hand-off up, and on_stop can use th
 }
 
 TEST_CASE("parcels keep within a node's small message limit") {
-  on_stage([](stage& s) {
-    s.node_options.max_message_bytes = 8192;
-    s.form({"seed", "a"});
-    for (std::uint64_t number = 1; number <= 5000; ++number) {
-      s["seed"].counters.ref("x").tell(add("seed", number));
-    }
-    REQUIRE(s.query("x").count() == 5000);
-  }, 1);
+  on_stage(
+      [](stage& s) {
+        s.node_options.max_message_bytes = 8192;
+        s.form({"seed", "a"});
+        for (std::uint64_t number = 1; number <= 5000; ++number) {
+          s["seed"].counters.ref("x").tell(add("seed", number));
+        }
+        REQUIRE(s.query("x").count() == 5000);
+      },
+      1);
 }
 
 TEST_CASE("a killed member's entities and singleton answer elsewhere within 6 s") {

@@ -13,10 +13,19 @@ namespace {
 /// Small enough to stay in a core's cache, and to bound what a lost connection takes with it.
 constexpr std::size_t parcel_bytes = std::size_t{64} * 1024;
 
+constexpr std::size_t flood_bytes = 8 * parcel_bytes;
+
 /// `send` waits while this many are ready to go.
 constexpr std::size_t window_parcels = 3;
 
 } // namespace
+
+void parcel::absorb(parcel& later) {
+  items += later.items;
+  std::ranges::move(later.questions, std::back_inserter(questions));
+  std::ranges::move(later.flushes, std::back_inserter(flushes));
+  counted_bytes += later.counted_bytes;
+}
 
 bool outbound_queue::offer(endpoint& target, std::string_view id, owned<letter>& message,
                            when_full policy, promise<void>* admitted) noexcept {
@@ -78,6 +87,10 @@ void outbound_queue::put(std::string_view id, letter& message, std::string_view 
   entity_item{id, message.reply ? v1::EntityItem::ASK : v1::EntityItem::TELL, type.hash, payload,
               trace}
       .write(last.items);
+  // With hundreds of shards written in turn, the next line would be cold, and the unlock would
+  // wait.
+  __builtin_prefetch(last.items.data() + std::min(last.items.size() + 64, last.items.capacity()),
+                     1);
   if (message.reply) {
     last.questions.push_back({std::move(message.reply), type.codec});
   }
@@ -87,7 +100,8 @@ void outbound_queue::put(std::string_view id, letter& message, std::string_view 
 parcel& outbound_queue::parcel_for(std::size_t bytes) {
   if (!parcels_.empty()) {
     parcel& last = parcels_.back();
-    if (last.items.size() + bytes <= std::min(parcel_bytes, kind_->max_payload_bytes / 2)) [[likely]] {
+    if (last.items.size() + bytes <= std::min(parcel_bytes, kind_->max_payload_bytes / 2))
+        [[likely]] {
       return last;
     }
     if (total_bytes_->load(std::memory_order_relaxed) >= kind_->options.max_buffered_bytes) {
@@ -130,6 +144,14 @@ parcel outbound_queue::take() {
   parcel next = std::move(parcels_.front());
   parcels_.pop_front();
   last_size_ = next.items.size();
+  // Only a flood of tells gets this far ahead, and then fewer round trips help it most.
+  const std::size_t most = std::min(flood_bytes, kind_->max_payload_bytes / 2);
+  for (; parcels_.size() > window_parcels
+         && next.items.size() + parcels_.front().items.size() <= most;
+       parcels_.pop_front()) {
+    next.items.reserve(most);
+    next.absorb(parcels_.front());
+  }
   total_bytes_->fetch_sub(next.counted_bytes, std::memory_order_relaxed);
   while (!senders_.empty() && has_room()) {
     sender& first = admitted.emplace_back(std::move(senders_.front()));

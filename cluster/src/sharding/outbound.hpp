@@ -17,6 +17,8 @@ struct parcel {
     const signature_codec* codec;
   };
 
+  void absorb(parcel& later);
+
   std::string items;
   std::vector<question> questions;
 

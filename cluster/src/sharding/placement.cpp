@@ -47,7 +47,9 @@ public:
       return each.second.said.hosts() && (hosts_ || each.first != core_->self.address());
     });
     const duration patience = std::min(done.deadline() - now(), kind_->options.stop_deadline);
-    return ask_each(&slot::route, asked, has_host && lease_ ? patience : std::min(patience, core_->options.lease / 3), std::move(done));
+    return ask_each(&slot::route, asked,
+                    has_host && lease_ ? patience : std::min(patience, core_->options.lease / 3),
+                    std::move(done));
   }
 
   task<> on(detach_senders asked, promise<void> done) {

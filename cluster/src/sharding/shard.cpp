@@ -153,7 +153,8 @@ private:
   void open(const entity_item& item, delivery& work) {
     const v1::Parcel& parcel = work.parcel;
     const int place = work.asks;
-    const bool asked = item.kind == v1::EntityItem::ASK && place < parcel.timeout_microseconds_size();
+    const bool asked =
+        item.kind == v1::EntityItem::ASK && place < parcel.timeout_microseconds_size();
     const std::uint64_t ask = parcel.first_ask() + static_cast<std::uint64_t>(place);
     work.asks += asked ? 1 : 0;
     const auto refusal = guarded([&] {
@@ -163,8 +164,8 @@ private:
         set_trace_bytes(*message, item.trace);
       }
       if (asked) {
-        answer(expect_reply(*message, codec, deadline_in(parcel.timeout_microseconds(place))), codec,
-               work.from->door, ask);
+        answer(expect_reply(*message, codec, deadline_in(parcel.timeout_microseconds(place))),
+               codec, work.from->door, ask);
       }
       deliver(item.entity, std::move(message), *work.from);
     });
@@ -177,7 +178,8 @@ private:
   }
 
   void report_refusal(std::string_view id, const error& why) const {
-    report(endpoint_of(ctx_).home(), dead_letter{kind_->path_of(id), "a remote message", why.code()});
+    report(endpoint_of(ctx_).home(),
+           dead_letter{kind_->path_of(id), "a remote message", why.code()});
   }
 
   [[nodiscard]] const signature_codec& codec_of(const entity_item& item) const {

@@ -18,8 +18,8 @@ inline constexpr buffer_options default_topic_buffer{.elements = 65'536,
                                                      .when_full = buffer_overflow::fail};
 
 /// A node's membership of a cluster. It is a child of its owner, and leaves in good order when that
-/// is drained. Copies are the same member, and any thread may use them. What it tells of the cluster is
-/// what it last heard from the registry.
+/// is drained. Copies are the same member, and any thread may use them. What it tells of the
+/// cluster is what it last heard from the registry.
 class cluster {
 public:
   /// Starts to join. Everything below can be used at once, and waits for that where it must.

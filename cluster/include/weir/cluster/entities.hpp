@@ -11,8 +11,9 @@ struct ownership {
   /// Empty for a singleton.
   std::string id;
 
-  /// The fencing token: above that of every earlier owner of its shard. A store that keeps the highest it has
-  /// seen, and refuses writes with a lower one, is safe from an owner that was paused.
+  /// The fencing token: above that of every earlier owner of its shard. A store that keeps the
+  /// highest it has seen, and refuses writes with a lower one, is safe from an owner that was
+  /// paused.
   std::uint64_t token;
 };
 
