@@ -102,6 +102,7 @@ task<peer> pick(std::shared_ptr<cluster_core> core, std::string name, duration p
     records.take();
     const std::vector<listing> replicas = listed(*core, name);
     std::vector<task<peer>> tries;
+    tries.reserve(replicas.size());
     for (std::size_t each = 0; each < replicas.size(); ++each) {
       tries.push_back(answering(core->self.peer(replicas[(turn + each) % replicas.size()].address),
                                 head_start * static_cast<int>(each)));

@@ -9,6 +9,8 @@
 
 #include <counting.pb.h>
 
+#include <thread>
+
 namespace cast {
 namespace {
 

@@ -1,5 +1,7 @@
 #include "stage.hpp"
 
+#include <ranges>
+
 namespace cast {
 namespace {
 
@@ -119,8 +121,8 @@ TEST_CASE("a routed ref takes the replicas in turn, and goes round one that is l
     std::array twice{repeating.ask(taking(1s)), repeating.ask(taking(1s))};
     s.world.advance(100ms);
     s.crash("a");
-    REQUIRE(std::move(once[0]).get().has_value() != std::move(once[1]).get().has_value());
-    REQUIRE(std::move(twice[0]).get().host() + std::move(twice[1]).get().host() == "bb");
+    REQUIRE(result_of(once[0]).has_value() != result_of(once[1]).has_value());
+    REQUIRE(result_of(twice[0]).host() + result_of(twice[1]).host() == "bb");
     const weir::duration before = s.world.elapsed();
     REQUIRE(host() + host() + host() == "bbb");
     REQUIRE(s.world.elapsed() - before < 100ms);
@@ -136,7 +138,7 @@ TEST_CASE("a routed ref waits for a first replica, but not for ever") {
     auto early = s["seed"].cluster.route(oracle, {.patience = 1min}).ask(Query{});
     s.world.advance(1s);
     provide_all(s["a"]);
-    REQUIRE(std::move(early).get().host() == "a");
+    REQUIRE(result_of(early).host() == "a");
     REQUIRE(any.ask(Query{}).get().host() == "a");
   });
 }

@@ -97,8 +97,8 @@ TEST_CASE("traffic during planned hand-offs loses nothing, keeps its order, and 
         s.form({"d"});
         s.terminate("c");
         REQUIRE(!from_seed.ready());
-        std::move(from_seed).get();
-        std::move(from_b).get();
+        result_of(from_seed);
+        result_of(from_b);
         s.world.advance(1s);
         for (int each = 0; each < 20; ++each) {
           REQUIRE(s.query(std::to_string(each)).count() == 2 * rounds);
@@ -186,7 +186,7 @@ TEST_CASE("a killed member's entities and singleton answer elsewhere within 6 s"
     s.world.seed() % 2 == 0 ? s.isolate("a") : void();
     const weir::duration killed_at = s.world.elapsed();
     s.crash("a");
-    REQUIRE(failure_of(std::move(under_way)).code() == errc::connection_lost);
+    REQUIRE(failure_of(under_way).code() == errc::connection_lost);
     const Tally after = s.query(id);
     REQUIRE(after.host() == "b");
     REQUIRE(after.token() > before.token());
@@ -208,7 +208,7 @@ TEST_CASE("the side without the registry stops its singleton before the other si
 
     auto held = s["a"].boss.ask(Query{}, 1min);
     s.net.heal();
-    REQUIRE(std::move(held).get().host() == "b");
+    REQUIRE(result_of(held).host() == "b");
   });
 }
 
@@ -277,7 +277,7 @@ TEST_CASE("an entity that crashes loses that message and its state, and keeps it
     entity.tell(add("seed", 1));
     auto poisoned = entity.ask(poison);
     entity.tell(add("seed", 2));
-    REQUIRE(failure_of(std::move(poisoned)).code() == errc::crashed);
+    REQUIRE(failure_of(poisoned).code() == errc::crashed);
     REQUIRE(s.query("x").count() == 1);
     const auto seen = events.collect(1s);
     REQUIRE(seen.size() == 2);
@@ -409,7 +409,7 @@ TEST_CASE("a message that the owner's version does not know fails alone") {
         weir::cluster{host.ctx, host.node, s.options}.shard<newer>(s.placement).ref("x");
     auto unknown = entity.ask(Tally{});
     REQUIRE(entity.ask(Query{}).get().host() == "a");
-    REQUIRE(failure_of(std::move(unknown)).code() == errc::wrong_type);
+    REQUIRE(failure_of(unknown).code() == errc::wrong_type);
   });
 }
 

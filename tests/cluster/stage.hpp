@@ -124,8 +124,13 @@ inline void on_stage(const std::function<void(stage&)>& test, std::uint64_t seed
 }
 
 template <class Future>
-weir::error failure_of(Future awaited) {
-  auto outcome = std::move(awaited).as_result().get();
+auto result_of(Future& awaited) {
+  return std::move(awaited).get();
+}
+
+template <class Future>
+weir::error failure_of(Future&& awaited) {
+  auto outcome = static_cast<std::remove_reference_t<Future>&&>(awaited).as_result().get();
   REQUIRE(!outcome);
   return outcome.error();
 }

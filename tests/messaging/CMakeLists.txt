@@ -20,3 +20,8 @@ weir_add_tests(connectors
 target_compile_definitions(test-connectors PRIVATE
   ALERTS="$<TARGET_FILE:alerts>" ALERTS_FOLDER="${PROJECT_SOURCE_DIR}/examples/messaging"
   WEIR_TOOL="$<TARGET_FILE:weir>" SANITIZED=$<BOOL:${WEIR_SANITIZE}>)
+
+add_library(c11_threads OBJECT EXCLUDE_FROM_ALL c11_threads.cpp)
+if(WEIR_SANITIZE STREQUAL "thread")
+  target_link_libraries(test-connectors PRIVATE c11_threads)
+endif()

@@ -30,6 +30,7 @@ if(NOT WEIR_SANITIZE)
     PROTOS "${CMAKE_CURRENT_BINARY_DIR}/service.proto")
   weir_add_program(fresh-service SOURCES "${fresh}/main.cpp"
     LINK fresh_proto weir::observe weir::supervision)
+  set_target_properties(fresh-service PROPERTIES UNITY_BUILD OFF)
   target_compile_options(fresh-service PRIVATE -O0)
   add_dependencies(test-observe fresh-service)
   set_source_files_properties(tool_test.cpp PROPERTIES

@@ -111,12 +111,12 @@ std::vector<JNINativeMethod> natives() {
 }
 
 int verify(const std::string& names) {
-  jclass bridge = start_java(WEIR_TCK_CLASS_PATH);
+  jclass entry = start_java(WEIR_TCK_CLASS_PATH);
   JNIEnv& env = java();
   const auto methods = natives();
-  env.RegisterNatives(bridge, methods.data(), static_cast<jint>(methods.size()));
+  env.RegisterNatives(entry, methods.data(), static_cast<jint>(methods.size()));
   const jint status =
-      env.CallStaticIntMethod(bridge, env.GetStaticMethodID(bridge, "run", "(Ljava/lang/String;)I"),
+      env.CallStaticIntMethod(entry, env.GetStaticMethodID(entry, "run", "(Ljava/lang/String;)I"),
                               env.NewStringUTF(names.c_str()));
   if (env.ExceptionCheck() == JNI_TRUE) {
     env.ExceptionDescribe();

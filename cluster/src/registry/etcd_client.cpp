@@ -57,17 +57,17 @@ private:
   std::optional<error> end_;
 };
 
-class grpc_call final : public etcd_call {
+class started_call final : public etcd_call {
 public:
-  grpc_call(std::shared_ptr<client_call> call, std::string endpoint)
+  started_call(std::shared_ptr<client_call> call, std::string endpoint)
       : call_{std::move(call)},
         replies_{std::make_shared<reply_queue>(*call_, std::move(endpoint))} {
     call_->start(replies_);
   }
 
-  grpc_call(const grpc_call&) = delete;
-  grpc_call& operator=(const grpc_call&) = delete;
-  ~grpc_call() override { call_->cancel(); }
+  started_call(const started_call&) = delete;
+  started_call& operator=(const started_call&) = delete;
+  ~started_call() override { call_->cancel(); }
 
   future<std::string> next() override { return replies_->next(); }
   void cancel() override { call_->cancel(); }
@@ -103,7 +103,7 @@ public:
       made->context().set_deadline(std::chrono::system_clock::now() + timeout);
     }
     calls_.add(made, false);
-    auto started = std::make_unique<grpc_call>(made, endpoint.text());
+    auto started = std::make_unique<started_call>(made, endpoint.text());
     made->send(std::make_shared<const std::string>(request));
     if (timeout != forever) {
       made->finish({});

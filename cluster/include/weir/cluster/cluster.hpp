@@ -117,7 +117,7 @@ public:
   [[nodiscard]] weir::workers<In, Out> workers(const service<flow<In, Out>>& key) const {
     using set = weir::workers<In, Out>;
     return *shared<set>(key.name, true, [&] {
-      const auto made = std::make_shared<set>();
+      auto made = std::make_shared<set>();
       track(
           key.name,
           [made, name = key.name](const peer& host) {
