@@ -8,7 +8,7 @@ project(quickstart LANGUAGES CXX)
 
 if(WEIR_GIT_URL)
   include(FetchContent)
-  FetchContent_Declare(weir GIT_REPOSITORY "${WEIR_GIT_URL}" GIT_TAG origin/HEAD)
+  FetchContent_Declare(weir GIT_REPOSITORY "${WEIR_GIT_URL}" GIT_TAG HEAD)
   FetchContent_MakeAvailable(weir)
 else()
   find_package(weir 0.1 REQUIRED COMPONENTS remote supervision)
