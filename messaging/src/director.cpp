@@ -100,6 +100,12 @@ private:
       if (!outcome && survives(each, outcome.error())) {
         outcome.error().raise();
       }
+      // Its output ends first, since the next flow may hold its messages until then.
+      if (outcome && each.kept_by && each.out != nullptr && each.from->exhausted()) {
+        each.writes.front()->leave();
+        each.writes.erase(each.writes.begin());
+        co_await each.kept_by->outlast();
+      }
       finish(each);
       const std::scoped_lock lock{mutex_};
       --app_->parts_left;

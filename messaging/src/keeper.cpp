@@ -23,6 +23,17 @@ task<> keeper::run(std::function<task<>()> read) {
   } while (!again_.empty() && queue_.exhausted() && !queue_.closed());
 }
 
+task<> keeper::outlast() {
+  may_retry_ = false;
+  for (run_scope scope; !queue_.closed(); co_await scope.woken()) {
+    review(scope);
+    if (lent_ == 0) {
+      review(scope); // A refusal is listed before it is counted.
+      co_return;
+    }
+  }
+}
+
 void keeper::close() noexcept {
   std::unique_lock lock{mutex_};
   closed_ = true;
@@ -51,9 +62,11 @@ void keeper::judge(refusal refused) {
   const bool blameless =
       original.run != run_
       || (kind_ == reader_kind::connector && refused.reason.code() == errc::broken_promise);
-  if (queue_.closed() || (channel_.halted() && !blameless)) {
+  const bool next_has_ended = kind_ == reader_kind::processor && channel_.sources_stopped
+                              && refused.reason.code() == errc::stopped;
+  if (queue_.closed() || next_has_ended || (channel_.halted() && !blameless)) {
     original.duty().nack(refused.reason);
-  } else if (!blameless && ++original.failures >= channel_.attempts) {
+  } else if (!blameless && (++original.failures >= channel_.attempts || !may_retry_)) {
     original.give_up(channel_, refused.reason, queue_);
   } else {
     original.due = now() + (blameless ? duration{} : channel_.retry_delay(original.failures));

@@ -57,6 +57,32 @@ TEST_CASE("by default a poison message is tried three times, refused, and stops 
   CHECK_FALSE(test.app["a"].alive());
 }
 
+TEST_CASE("a processor's refusal that comes after its input has ended is still a failure") {
+  world sim;
+  answers source;
+  const configured app{sim, ""};
+  app.produce("a", source.of(1) | map_payloads(item));
+  app.process("a", "b", [](message<Item> got) -> std::optional<message<Item>> {
+    weir::this_actor().after(
+        1s, [held = std::move(got)]() mutable { held.nack({errc::failed, "late"}); });
+    return std::nullopt;
+  });
+  app.consume("b", [](const Item& /*got*/) {});
+  CHECK_THROWS_WITH(sim.run(app.run()), ContainsSubstring("late"));
+  CHECK(source.refused == std::vector{0});
+}
+
+TEST_CASE("messages that the next reader never took are neither blamed nor skipped") {
+  world sim;
+  answers source;
+  const configured app{sim, "[channels.a]\non_failure = 'skip'"};
+  app.produce("a", source.of(100) | map_payloads(item));
+  app.process("a", "b", [](message<Item> got) { return got; });
+  app.consume<Item>("b", weir::take(5) | weir::for_each([](message<Item> got) { got.ack(); }));
+  sim.run(app.run());
+  CHECK(source.acked == numbers(0, 5));
+}
+
 TEST_CASE("a message that succeeds at a later attempt is acknowledged") {
   poisoned test{"attempts = 5\nbackoff = '1s'", 4};
   test.sim.run(test.app.run());

@@ -31,7 +31,9 @@ std::uint64_t read_position(const fs::path& file) {
 class bookmark final : public poller<std::string> {
 public:
   bookmark(fs::path file, std::uint64_t first)
-      : file_{std::move(file)}, ledger_{first}, saved_{first} {}
+      : file_{std::move(file)}, ledger_{first}, saved_{~first} {
+    bookmark::commit(); // A position that cannot be saved is found now, and not at the end.
+  }
 
   bool fetch(intake<std::string>& /*into*/) override {
     if (const auto moment = std::chrono::steady_clock::now(); moment >= next_save_) {

@@ -118,6 +118,11 @@ private:
       status = js_AddConsumer(out{info}, server_.jetstream(), stream, &made, nullptr, &code);
     }
     detail::nats_connection::check_request(status, code, "find or make the group on");
+    if (info->Config->AckPolicy != js_AckExplicit) {
+      throw error{errc::invalid_argument,
+                  "the NATS consumer \"" + options.group
+                      + "\" must acknowledge explicitly, or it could lose messages"};
+    }
     ack_wait_ = std::chrono::nanoseconds{info->Config->AckWait};
     last_reminder_ = std::chrono::steady_clock::now();
   }

@@ -51,6 +51,7 @@ pg_connection::pg_connection(const postgres_options& options) {
       {"connect_timeout", std::to_string(seconds)},
       {"keepalives_idle", std::to_string(seconds)},
       {"keepalives_interval", "1"},
+      {"tcp_user_timeout", std::to_string(seconds * 1000)}, // Keepalives stop during a write.
       {"fallback_application_name", "weir"},
       {"client_encoding", "UTF8"},
       {"dbname", options.url},

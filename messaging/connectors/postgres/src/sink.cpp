@@ -5,9 +5,11 @@ namespace {
 
 using detail::pg_result;
 
-/// Bad data, a broken constraint, a value too large to index, or a trigger's own refusal.
+/// Too many rows, bad data, a broken constraint or check option, a value too large or too deep, or
+/// a trigger's own refusal.
 bool is_fault_of_row(std::string_view state) noexcept {
-  return state.starts_with("22") || state.starts_with("23") || state == "54000" || state == "P0001";
+  constexpr std::array<std::string_view, 6> classes{"21", "22", "23", "44", "54", "P0"};
+  return std::ranges::count(classes, state.substr(0, 2)) > 0;
 }
 
 /// Sends a whole batch down the pipeline before it reads. All up to the sync is one transaction.

@@ -50,9 +50,14 @@ sqlite_statement::sqlite_statement(const sqlite_options& options, const std::str
   check(opened);
   const auto wait = std::chrono::ceil<std::chrono::milliseconds>(options.timeout).count();
   sqlite3_busy_timeout(connection(), static_cast<int>(std::min<std::int64_t>(wait, INT32_MAX)));
-  if (writes) {
-    execute("pragma journal_mode = wal; pragma synchronous = full");
+  // In any other mode, a query that waits for its consumer would lock the writers out. A file that
+  // cannot be changed can still be read.
+  if (const int status =
+          sqlite3_exec(connection(), "pragma journal_mode = wal", nullptr, nullptr, nullptr);
+      writes || status == SQLITE_BUSY) {
+    check(status);
   }
+  execute("pragma synchronous = full");
   execute(options.setup.c_str());
 
   const char* rest = nullptr;

@@ -127,7 +127,7 @@ public:
   /// with a line for every fault. It does not wait for connections: see `status`.
   void start() const;
 
-  /// Waits until every channel has ended and what was acknowledged is committed. Throws the failure
+  /// Waits until every channel has ended and its connector has tried to commit. Throws the failure
   /// that stopped a channel, if one did, or `errc::timeout` if a stop missed its deadline.
   task<> finished() const;
 

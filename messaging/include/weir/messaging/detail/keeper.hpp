@@ -40,6 +40,10 @@ public:
   /// Runs `read` until the queue has ended and nothing waits for another attempt.
   task<> run(std::function<task<>()> read);
 
+  /// For a processor whose output has ended: waits for the answers that are still out. A message
+  /// that is refused now cannot be tried again, and is given up.
+  task<> outlast();
+
   /// From now on a refusal goes straight to the source.
   void close() noexcept;
 
@@ -68,6 +72,7 @@ private:
   reader_kind kind_;
 
   // The reader's own.
+  bool may_retry_ = true;
   std::uint64_t run_ = 0;
   std::uint64_t sequence_ = 0;
   std::map<std::uint64_t, std::unique_ptr<kept>> again_;
