@@ -67,9 +67,12 @@ public:
     }
   }
 
-  // Closing a server waits for its threads, which a worker should not.
+  // Closing a server waits for its threads, which a worker should not. A client that dawdles must
+  // not hold up the actors that stop after this one.
   task<> on_stop() {
-    co_await blocking([servers = std::move(servers_)]() mutable { servers.clear(); });
+    future<> closed = blocking([servers = std::move(servers_)]() mutable { servers.clear(); });
+    static_cast<void>(
+        co_await std::move(closed).until(now() + std::chrono::seconds{3}).as_result());
   }
 
 private:

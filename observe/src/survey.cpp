@@ -49,7 +49,8 @@ task<survey> take_survey(context& inside, sampler::shares running) {
     for (sighting& each : few) {
       add(found, std::move(each), running);
     }
-    found.cost += now() - start;
+    // Anything longer was a pause of the process, which is no reason to rest.
+    found.cost += std::min<duration>(now() - start, std::chrono::milliseconds{2});
     co_await yield();
   }
   std::ranges::reverse(found.supervisors); // The census gives the newest first.

@@ -53,7 +53,11 @@ std::string to_json(const google::protobuf::Message& message, bool with_defaults
   style.preserve_proto_field_names = true;
   style.always_print_primitive_fields = with_defaults;
   std::string json;
-  static_cast<void>(google::protobuf::util::MessageToJsonString(message, &json, style));
+  if (const auto status = google::protobuf::util::MessageToJsonString(message, &json, style);
+      !status.ok()) {
+    throw std::runtime_error{fmt::format("a {} cannot be shown as JSON: {}", message.GetTypeName(),
+                                         std::string{status.message()})};
+  }
   return json;
 }
 

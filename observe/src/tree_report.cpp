@@ -114,6 +114,12 @@ task<> tree_report::write(std::vector<sighting> supervisors, v1::NodeReport& int
   into.set_healthy(true);
   into.set_ready(true);
   check_tops(supervisors, into);
+  for (const sighting& each : supervisors) {
+    if (each.parent == nullptr && each.actor.endpoint().alive()
+        && !readings.contains(&each.actor.endpoint())) {
+      add_concern(into, printable_name(each.actor.path()) + " did not answer");
+    }
+  }
   tree_writer{supervisors, std::move(readings), into}.write_tops(nullptr, 0);
 }
 

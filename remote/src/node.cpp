@@ -73,7 +73,8 @@ v1::StreamRef node::pack_offer(detail::stream_offer made) const {
   v1::StreamRef packed;
   packed.set_address(address());
   packed.set_name(
-      fmt::format("{:02x}", fmt::join(std::vector<std::uint8_t>{token.begin(), token.end()}, "")));
+      fmt::format("{}{:02x}", detail::packed_prefix,
+                  fmt::join(std::vector<std::uint8_t>{token.begin(), token.end()}, "")));
   made.once = true;
   add_offer(packed.name(), std::move(made));
   core_->after(core_->options().stream_ref_lifetime,

@@ -10,6 +10,9 @@
 
 namespace weir::detail {
 
+/// Begins the name of a packed stream. The rest of that is a secret.
+inline constexpr std::string_view packed_prefix = "packed:";
+
 /// Has the node's actor call `then` after a delay.
 struct errand : hint {
   duration delay;

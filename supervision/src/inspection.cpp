@@ -17,7 +17,11 @@ supervisor_reading read(tree_node& node, std::size_t few) {
     if (++seen > max_children_seen || found.listed.size() == 2 * few) {
       break;
     }
-    if (seen <= few || each.starts != 1 || !each.current) {
+    // Those that are well again take only half the spare places, which are for those that are not.
+    const bool troubled =
+        each.current ? each.is_starting : each.wanted == supervised_child::plan::run;
+    if (seen <= few || troubled
+        || ((each.starts != 1 || !each.current) && found.listed.size() < few + few / 2)) {
       found.listed.push_back(
           {each.status(), &type_of_actor(each.actor.endpoint()), each.current && each.is_starting});
     }

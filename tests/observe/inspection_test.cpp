@@ -164,9 +164,10 @@ TEST_CASE("a census meets each lasting actor once, a few at a time, while others
   weir::test::world world;
   std::set<const weir::detail::endpoint*> lasting;
   std::vector<weir::any_ref> passing;
+  const int spacing = GENERATE(3, 1000); // With the second, whole batches go.
   for (int each = 0; each < 3000; ++each) {
     const weir::any_ref actor = world.spawn<servant>();
-    each % 3 == 0 ? void(lasting.insert(&actor.endpoint())) : passing.push_back(actor);
+    each % spacing == 0 ? void(lasting.insert(&actor.endpoint())) : passing.push_back(actor);
   }
   std::size_t met = 0;
   world.run([&](weir::context& root) -> weir::task<> {

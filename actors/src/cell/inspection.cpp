@@ -55,7 +55,7 @@ std::vector<sighting> census::next() {
   return seen;
 }
 
-// Goes on from the oldest of `given` that is still a child. If all have left, the place is lost.
+// Goes on from the oldest of `given` that is still a child. If all have left, ids tell age.
 std::vector<endpoint_ptr> cell::children_after(const std::vector<endpoint_ptr>& given,
                                                std::size_t most) {
   std::vector<endpoint_ptr> children;
@@ -65,7 +65,13 @@ std::vector<endpoint_ptr> cell::children_after(const std::vector<endpoint_ptr>& 
     const auto last = std::find_if(given.rbegin(), given.rend(), [](const endpoint_ptr& each) {
       return !cell_at(each).left_parent_;
     });
-    child = last != given.rend() ? cell_at(*last).older_sibling_ : nullptr;
+    if (last != given.rend()) {
+      child = cell_at(*last).older_sibling_;
+    } else {
+      while (child != nullptr && child->id() >= cell_at(given.back()).id()) {
+        child = child->older_sibling_;
+      }
+    }
   }
   for (; child != nullptr && children.size() < most; child = child->older_sibling_) {
     children.emplace_back(child);

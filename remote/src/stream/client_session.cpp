@@ -9,11 +9,16 @@ namespace {
 /// How long the dial that is made at the end of the grace period may take.
 constexpr std::chrono::milliseconds last_dial_time{500};
 
+std::string shown_name(const stream_target& target) {
+  return target.name.starts_with(packed_prefix) ? "packed" : target.name;
+}
+
 /// The end that dials, and dials again after a break.
 class client_session final : public stream_session {
 public:
   explicit client_session(const stream_target& target)
-      : stream_session{target.node, fmt::format("stream \"{}\" on {}", target.name, target.address),
+      : stream_session{target.node,
+                       fmt::format("stream \"{}\" on {}", shown_name(target), target.address),
                        true},
         address_{target.address},
         redial_{std::in_place, node_->now(), node_->options().connect_timeout} {
@@ -21,7 +26,7 @@ public:
     open_.set_sends(target.sends);
     open_.set_receives(target.receives);
     open_.set_session(node_->new_token());
-    show_as(target.name, address_, open_.session());
+    show_as(shown_name(target), address_, open_.session());
     to_wire(target.argument, *open_.mutable_argument());
     receiving_.top_up({}, demand_window::initial);
   }
