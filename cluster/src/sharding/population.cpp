@@ -89,7 +89,7 @@ void population::ended(const entity_ended& notice) {
   if (reason.failed()) {
     report(endpoint_of(ctx_).home(),
            crash{kind_.path_of(entry.first), reason.handling(), reason.cause(),
-                 again ? directive::restart : directive::stop});
+                 again ? directive::restart : directive::stop, kind_.kind.plain->name});
   }
   if (!again) {
     forget(entry, reason);
@@ -104,7 +104,8 @@ void population::ended(const entity_ended& notice) {
 void population::restart_after(duration delay, entity_entry& entry) {
   const auto again = [this, &entry] {
     start(entry);
-    report(endpoint_of(ctx_).home(), restart{kind_.path_of(entry.first), ++entry.second.restarts});
+    report(endpoint_of(ctx_).home(),
+           restart{kind_.path_of(entry.first), ++entry.second.restarts, kind_.kind.plain->name});
   };
   delay == duration::zero() ? again() : ctx_.after(delay, again, restart_key(entry.first));
 }
