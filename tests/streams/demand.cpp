@@ -34,7 +34,12 @@ public:
   runner(weir::context& ctx, weir::source<int> numbers) {
     ctx.launch(std::move(numbers) | weir::ignore());
   }
-  [[nodiscard]] int on(int x) const { return x; }
+
+  /// Answers after the stream has had a turn. One that is stopped before that never runs.
+  static weir::task<int> on(int x) {
+    co_await weir::yield();
+    co_return x;
+  }
 };
 
 } // namespace
