@@ -15,10 +15,12 @@ class service {
 public:
   using protocol = weir::protocol<>;
 
-  explicit service(std::string_view ending) : ending_{ending} {}
+  service(std::string_view ending, weir::promise<void> stopping)
+      : ending_{ending}, stopping_{std::move(stopping)} {}
 
-  void on_stop() const {
+  void on_stop() {
     std::cout << "stopping" << std::endl; // NOLINT(performance-avoid-endl): it may not exit.
+    stopping_.set();
     if (ending_ == "twice") {
       ::kill(::getpid(), SIGTERM);
     }
@@ -29,6 +31,7 @@ public:
 
 private:
   std::string_view ending_;
+  weir::promise<void> stopping_;
 };
 
 } // namespace
@@ -37,7 +40,13 @@ int main(int /*argc*/, char** argv) {
   const std::string_view ending = argv[1];
   return weir::run(
       [ending](weir::context& ctx) -> weir::task<> {
-        ctx.spawn<service>({.name = "service"}, ending);
+        auto [begun, stopping] = weir::make_promise<>();
+        const auto actor = ctx.spawn<service>({.name = "service"}, ending, std::move(begun));
+        if (ending == "stuck") {
+          // Before the short deadline begins, or a slow machine could kill it on its way there.
+          actor.stop();
+          co_await std::move(stopping);
+        }
         if (ending == "throw") {
           throw std::runtime_error{"no such file"};
         }
