@@ -41,6 +41,22 @@ struct network {
   weir::tcp_listener listener;
 };
 
+/// A port on loopback that the kernel gives to no one else, and on which nothing listens yet.
+struct reserved_port {
+  reserved_port() {
+    const int shared = 1;
+    sockaddr_in bound{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
+    socklen_t size = sizeof(bound);
+    REQUIRE(::setsockopt(own.get(), SOL_SOCKET, SO_REUSEADDR, &shared, sizeof(shared)) == 0);
+    REQUIRE(::bind(own.get(), reinterpret_cast<sockaddr*>(&bound), size) == 0);
+    REQUIRE(::getsockname(own.get(), reinterpret_cast<sockaddr*>(&bound), &size) == 0);
+    address.port = ntohs(bound.sin_port);
+  }
+
+  weir::detail::descriptor own{::socket(AF_INET, SOCK_STREAM, 0)};
+  weir::tcp_address address;
+};
+
 /// Gives the count once it has stopped rising.
 task<std::size_t> settled(const std::atomic<std::size_t>& count) {
   std::size_t seen = 0;
@@ -82,8 +98,8 @@ TEST_CASE("a peer that has closed its side still receives all that is sent") {
 
 TEST_CASE("a port in use is a clear error, and is free once its listener has gone") {
   weir::system system{quiet};
-  std::optional first{system.run(weir::tcp_listen())};
-  const weir::tcp_address address = first->address();
+  const auto [own, address] = reserved_port{};
+  std::optional first{system.run(weir::tcp_listen(address))};
   const auto taken = failure_of(system, weir::tcp_listen(address));
   CHECK(taken.code() == errc::io);
   CHECK(taken.what() == "cannot listen on " + to_string(address) + ": Address already in use");
@@ -93,12 +109,7 @@ TEST_CASE("a port in use is a clear error, and is free once its listener has gon
 
 TEST_CASE("a refused or unanswered connection is a clear error") {
   weir::system system{quiet};
-  const weir::detail::descriptor own{::socket(AF_INET, SOCK_STREAM, 0)};
-  sockaddr_in bound{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
-  socklen_t size = sizeof(bound);
-  REQUIRE(::bind(own.get(), reinterpret_cast<sockaddr*>(&bound), size) == 0);
-  REQUIRE(::getsockname(own.get(), reinterpret_cast<sockaddr*>(&bound), &size) == 0);
-  const weir::tcp_address address{.port = ntohs(bound.sin_port)};
+  const auto [own, address] = reserved_port{};
 
   const auto refused = run_out(system, pieces({"x"}) | weir::tcp_client(address));
   CHECK(refused.failed_with(errc::unreachable));
@@ -146,9 +157,9 @@ TEST_CASE("a handler that throws resets its own connection and no other") {
 }
 
 TEST_CASE("connections over the limit wait their turn") {
-  network net;
-  std::atomic<int> inside = 0;
+  std::atomic<int> inside = 0; // A handler goes on after its client has the answer.
   std::atomic<bool> crowded = false;
+  network net;
   net.serve(
       [&](tcp_connection peer) -> task<> {
         ++inside > 2 ? crowded = true : false;
