@@ -23,7 +23,11 @@ public:
     const std::string log = logs_.path() / "log";
     const weir::detail::descriptor output{::creat(log.c_str(), 0600)};
     // AddressSanitizer would otherwise keep 256 MB of freed memory.
-    const std::array<const char*, 2> environment{"ASAN_OPTIONS=quarantine_size_mb=1", nullptr};
+    std::vector<const char*> environment{"ASAN_OPTIONS=quarantine_size_mb=1"};
+    for (char** each = environ; *each != nullptr; ++each) {
+      environment.push_back(*each); // ThreadSanitizer's suppressions are among them.
+    }
+    environment.push_back(nullptr);
     process_ = ::fork();
     if (process_ == 0) {
       ::prctl(PR_SET_PDEATHSIG, SIGKILL);
