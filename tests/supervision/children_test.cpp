@@ -152,8 +152,10 @@ TEST_CASE("a dynamic supervisor on real threads adds, restarts, lists and stops 
   tree.start().get();
   std::vector<ref<session::protocol>> sessions;
   sessions.reserve(count);
+  // A child may wait for its turn behind all the others.
+  const child_options unhurried{.start_deadline = 1h, .stop_deadline = 1h};
   while (sessions.size() < count) {
-    sessions.push_back(tree.child<session>(child_options{}));
+    sessions.push_back(tree.child<session>(unhurried));
   }
 
   const exit_reason failure{error{errc::failed, "lost"}};
