@@ -37,8 +37,9 @@ weir::task<> host(weir::context& ctx, std::string name, std::string seed) {
   co_await weir::sleep(weir::forever);
 }
 
-/// Sends each station a reading, and prints who answered for how many.
-weir::task<std::size_t> survey(service all) {
+/// Sends each station a reading, and prints who answered for how many. Returns true if all
+/// answered, and the newest node has its share.
+weir::task<bool> survey(service all, std::string newest) {
   std::vector<weir::try_future<Summary>> reports;
   for (int each = 0; each < station_count; ++each) {
     Reading reading;
@@ -61,7 +62,7 @@ weir::task<std::size_t> survey(service all) {
   }
   fmt::print("{:3} stations answered, with {:4} readings: {}\n", answered, readings, by_node);
   std::fflush(stdout);
-  co_return answered;
+  co_return (answered == station_count) && by_node.contains(newest);
 }
 
 weir::task<> direct(weir::context& ctx, int seconds) {
@@ -75,14 +76,15 @@ weir::task<> direct(weir::context& ctx, int seconds) {
   const weir::supervisor nodes{ctx, weir::one_for_one, {.name = "nodes"}};
   std::deque<weir::ref<weir::process_protocol>> running;
   int started = 0;
+  std::string newest;
   const auto add = [&]() -> weir::task<> {
-    const std::string name = fmt::format("node-{}", ++started);
+    newest = fmt::format("node-{}", ++started);
     running.push_back(co_await nodes.add(
-        {.name = name, .restart = weir::temporary},
+        {.name = newest, .restart = weir::temporary},
         weir::process_child({.program = weir::this_program(),
-                             .arguments = {"--host", name, "--seed", node.address()},
+                             .arguments = {"--host", newest, "--seed", node.address()},
                              .on_ready = [](const std::string& /*note*/) {}})));
-    fmt::print("added {}\n", name);
+    fmt::print("added {}\n", newest);
   };
   co_await nodes.start();
   while (started < 3) {
@@ -90,7 +92,7 @@ weir::task<> direct(weir::context& ctx, int seconds) {
   }
 
   for (int second = 1; second <= seconds; ++second) {
-    co_await weir::when_all(survey(all), weir::sleep(1s));
+    co_await weir::when_all(survey(all, newest), weir::sleep(1s));
     if (second % 10 == 2) {
       ::kill(co_await running.front().ask(weir::process_id{}), SIGKILL);
       fmt::print("killed {}\n", running.front().path());
@@ -99,7 +101,8 @@ weir::task<> direct(weir::context& ctx, int seconds) {
       co_await add();
     }
   }
-  while (co_await survey(all) < station_count) {
+  while (!co_await survey(all, newest)) {
+    co_await weir::sleep(100ms);
   }
 }
 
@@ -115,9 +118,10 @@ int main(int argc, char** argv) {
   app.add_option("--host", name, "Be the node with this name")
       ->needs(app.add_option("--seed", seed, "The address of the seed"));
   CLI11_PARSE(app, argc, argv);
+  // The nodes stop one after another, and each may take five seconds.
   return weir::run(
       [&](weir::context& ctx) {
         return name.empty() ? stations::direct(ctx, seconds) : stations::host(ctx, name, seed);
       },
-      {.log_events_per_second = 0});
+      {.shutdown_deadline = std::chrono::seconds{30}, .log_events_per_second = 0});
 }
