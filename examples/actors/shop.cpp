@@ -41,7 +41,7 @@ public:
 
   // While this awaits, the next order waits, so nothing is sold twice. A stop does not wait.
   weir::task<bool> on(order m) {
-    if (co_await shelves_.ask(count{m.sku}, 2s) < m.count) {
+    if (co_await shelves_.ask(count{m.sku}, 4s) < m.count) {
       co_return false;
     }
     shelves_.tell(add{m.sku, -m.count});

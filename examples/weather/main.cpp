@@ -41,7 +41,7 @@ int main(int argc, char** argv) {
   if (*generate) {
     return weather::generate(rows);
   }
-  // The coordinator reports each fault itself, in one line.
+  // The coordinator reports each fault itself, in one line. Its workers stop one after another.
   return weir::run(
       [&](weir::context& ctx) {
         if (*serve || !job.workers.empty()) {
@@ -53,5 +53,5 @@ int main(int argc, char** argv) {
         job.network.listen = *serve ? listen : job.network.listen;
         return (*serve ? weather::work : weather::coordinate)(ctx, job);
       },
-      {.log_events_per_second = 0});
+      {.shutdown_deadline = std::chrono::seconds{30}, .log_events_per_second = 0});
 }
