@@ -49,3 +49,4 @@ add_dependencies(weir_benchmarks
   bench bench-caf bench-grpc bench-grpc-batched bench-loop bench-weir)
 
 add_subdirectory(client)
+add_subdirectory(sweep)
