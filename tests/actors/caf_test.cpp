@@ -7,6 +7,9 @@
 #include <caf/event_based_actor.hpp>
 #include <caf/send.hpp>
 
+#include <latch>
+#include <thread>
+
 namespace cast {
 namespace {
 
@@ -180,6 +183,25 @@ TEST_CASE("a system ends though its clock holds the last refs to many native act
     }
   }
   CHECK(token.use_count() == 1);
+}
+
+TEST_CASE("a system's end waits for a thread that stood in for its workers") {
+  std::latch begun{1};
+  std::atomic<bool> finished = false;
+  {
+    weir::system actors{{.workers = 1}};
+    within(actors.spawn<puppet>(), [&](context& ctx) {
+      spawn_native(ctx, [&](native*) {
+        begun.count_down();
+        // Longer than the end waits for a blocking call.
+        std::this_thread::sleep_for(1500ms);
+        finished = true;
+        return caf::behavior{};
+      });
+      begun.wait();
+    });
+  }
+  CHECK(finished);
 }
 
 TEST_CASE("a ref to a native actor may outlive its system") {

@@ -34,6 +34,12 @@ void blocking_pool::stop() noexcept {
   }
 }
 
+void blocking_pool::join() noexcept {
+  stop();
+  std::unique_lock lock{state_->mutex};
+  state_->thread_ended.wait(lock, [this] { return state_->threads == 0; });
+}
+
 void blocking_pool::shared::serve() {
   std::unique_lock lock{mutex};
   for (;;) {

@@ -18,6 +18,9 @@ public:
   /// Waits briefly for the threads. One that is blocked for good is left to end with the process.
   void stop() noexcept;
 
+  /// As `stop`, but waits for the threads however long they take.
+  void join() noexcept;
+
 private:
   struct shared {
     void serve();

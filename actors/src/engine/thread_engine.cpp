@@ -82,7 +82,7 @@ void thread_engine::keep_local() noexcept {
 
 void thread_engine::stop() noexcept {
   real_time_engine::stop(); // First, because the watchdog writes to the workers' own memory.
-  rescuers_.stop();
+  rescuers_.join();
   lot_.close();
   for (worker& each : workers_) {
     if (each.thread.joinable()) {
