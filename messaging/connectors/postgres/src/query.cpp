@@ -10,6 +10,9 @@ namespace {
 
 using detail::pg_result;
 
+/// A stop waits for it, so it is within a supervised child's default deadline.
+constexpr std::chrono::seconds cancel_patience{4};
+
 class cursor final : public poller<row> {
 public:
   cursor(const postgres_options& options, const std::string& query, const row& parameters)
@@ -28,10 +31,8 @@ public:
 
   /// The server would not notice a closed connection until it had rows to send.
   ~cursor() override {
-    if (const detail::handle<PGcancel, PQfreeCancel> request{PQgetCancel(server_.get())};
-        request && asked_ > 0) {
-      std::array<char, 256> unused{};
-      PQcancel(request.get(), unused.data(), unused.size());
+    if (asked_ > 0) {
+      weir::detail::guarded([this] { cancel(); });
     }
   }
 
@@ -68,6 +69,16 @@ private:
     const std::string text = "fetch " + std::to_string(count) + " from weir";
     server_.check_sent(PQsendQuery(server_.get(), text.c_str()));
     asked_ = count;
+  }
+
+  /// The server ignores a cancel that comes before it has read the fetch, so this repeats it.
+  void cancel() {
+    const detail::handle<PGcancel, PQfreeCancel> request{PQgetCancel(server_.get())};
+    const time_point give_up = std::chrono::steady_clock::now() + cancel_patience;
+    std::array<char, 256> unused{};
+    while (request && PQcancel(request.get(), unused.data(), unused.size()) == 1 && !has_result()
+           && std::chrono::steady_clock::now() < give_up) {
+    }
   }
 
   bool has_result() {
