@@ -1,6 +1,6 @@
 #include "etcd_server.hpp"
 
-#include "network/loopback.hpp"
+#include "support/port.hpp"
 
 namespace cast {
 namespace {
@@ -12,12 +12,10 @@ std::string name_of(std::size_t member) {
 } // namespace
 
 std::vector<etcd_servers::place> etcd_servers::on_loopback(std::size_t size) {
-  std::vector<network_test::loopback_socket> held(size * 2);
   std::vector<place> free;
   free.reserve(size);
   for (std::size_t each = 0; each < size; ++each) {
-    free.push_back(
-        {held[each * 2].listen("127.0.0.1:0"), held[each * 2 + 1].listen("127.0.0.1:0")});
+    free.push_back({support::reserve_address(), support::reserve_address()});
   }
   return free;
 }

@@ -15,7 +15,7 @@ public:
     support::strings launcher{}; ///< A command that runs the rest of its arguments there.
   };
 
-  /// Free ports on loopback.
+  /// Ports on loopback, which stay reserved through restarts.
   static std::vector<place> on_loopback(std::size_t size);
 
   /// With `certs`, a folder from `weir certs etcd=127.0.0.1`, it takes only clients of that

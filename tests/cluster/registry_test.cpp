@@ -84,7 +84,9 @@ struct either_registry {
 
   std::optional<etcd_servers> servers;
   std::optional<client> seed;
-  weir::cluster_options options;
+  // The lease sets how long a call may take. A write that timed out and then landed would be
+  // refused at its next attempt, and a busy machine would lose members.
+  weir::cluster_options options{.lease = 1min};
 };
 
 weir::task<> compact(std::string endpoint) {
@@ -214,6 +216,9 @@ TEST_CASE("a watch of etcd goes on after a restart, a compaction, and the loss o
 TEST_CASE("leases and watches outlive the loss of any one member of etcd, its leader too") {
   weir::system actors{quiet};
   etcd_servers etcd{etcd_servers::on_loopback(3)};
+  for (const etcd_servers::place& each : etcd.places) { // Two are a quorum before the third is up.
+    client{actors, {.registry = "etcd://" + each.clients}}.lease();
+  }
   client member{actors, {.registry = etcd.address()}};
   const std::uint64_t lease = member.lease();
   contents expected;
@@ -242,6 +247,7 @@ TEST_CASE("etcd is reached with mutual TLS, and not without") {
     [cluster]
     registry = ")" + etcd.address() + R"("
     roles = ["front", "back"]
+    lease = "30s"
     [cluster.etcd_tls]
     authority = "authority.crt"
     certificate = "member.crt"
@@ -263,7 +269,6 @@ TEST_CASE(
   for (const bool etcd : {false, true, false}) {
     weir::system actors{quiet};
     either_registry kind{actors, etcd};
-    kind.options.lease = 1min; // So that a busy machine loses no member.
     const auto total = std::make_shared<std::atomic<std::uint64_t>>();
     const auto join = [&](const weir::node& self) {
       const weir::cluster member{actors.root(), self, kind.options};
@@ -272,10 +277,9 @@ TEST_CASE(
       return std::pair{member, entities};
     };
     const auto entities = join(weir::node{actors.root()}).second;
-    std::atomic<bool> enough = false;
     std::uint64_t sent = 0;
-    std::jthread load{[&] {
-      while (!enough) {
+    std::jthread load{[&](const std::stop_token& enough) {
+      while (!enough.stop_requested()) {
         entities.ref(std::to_string(++sent % 100)).send(counting::Add{}).get();
       }
     }};
@@ -288,7 +292,7 @@ TEST_CASE(
       }
       passing.leave().get();
     }
-    enough = true;
+    load.request_stop();
     load.join();
     std::uint64_t lowest = UINT64_MAX;
     const std::uint64_t before = last_token;

@@ -36,13 +36,20 @@ TEST_CASE("NATS keeps what a stalled reader has not asked for, and does not rese
   quiet_system system;
   system.run(numbered_records(100) | nats_sink(options));
 
+  const auto past_ack_wait_and_read = [&]() -> task<> {
+    const weir::time_point give_up = weir::now() + 1min;
+    co_await weir::sleep(3500ms);
+    while (others.all().size() < 80 && weir::now() < give_up) {
+      co_await weir::sleep(10ms);
+    }
+  };
   const auto stall = [&](record held) -> task<> {
     held.ack();
     co_await weir::when_any(nats_source(options) | weir::for_each([&](record got) {
                               others.add(std::stoi(got.payload));
                               got.ack();
                             }),
-                            weir::sleep(3500ms));
+                            past_ack_wait_and_read());
   };
   system.run(nats_source(options) | weir::take(1) | weir::for_each(stall));
   const std::vector<int> read = others.all();
@@ -105,18 +112,21 @@ TEST_CASE("a Kafka group shares its partitions when a member joins, and nothing 
   read[0].first(20);
   members[1].start();
   eventually("the second member's share", [&] { return send_more(), !read[1].all().empty(); });
-  const int before = sent;
-  send_more();
-  eventually("every message", [&] {
+  const auto all_read = [&] {
     std::set<int> all;
     for (const auto& each : read) {
       std::ranges::copy(each.all(), std::inserter(all, all.end()));
     }
     return std::ssize(all) == sent;
-  });
-  for (const auto& each : read) {
-    CHECK(std::ranges::max(each.all()) >= before);
-  }
+  };
+  // A member that is late for one rebalance has no partition until the next.
+  CHECK_NOTHROW(eventually("both members to read from one batch", [&] {
+    const int before = sent;
+    send_more();
+    eventually("every message", all_read);
+    return std::ranges::all_of(
+        read, [before](const auto& each) { return std::ranges::max(each.all()) >= before; });
+  }));
 }
 
 TEST_CASE("a bad Kafka property is named, without its value") {

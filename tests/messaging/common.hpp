@@ -10,6 +10,7 @@
 
 #include <item.pb.h>
 
+#include <mutex>
 #include <numeric>
 
 namespace messaging_test {
@@ -49,12 +50,13 @@ public:
   }
 };
 
-/// Notes how each of its messages was answered. For one thread.
+/// Notes how each of its messages was answered, from any thread. Read it once all is quiet.
 struct answers {
   template <class T>
   message<T> watch(T payload, int id, std::string key = {}) {
     return message<T>{std::move(payload), metadata{std::move(key)},
                       receipt::calling([this, id](const weir::error* failure) {
+                        const std::scoped_lock lock{mutex};
                         (failure == nullptr ? acked : refused).push_back(id);
                       })};
   }
@@ -63,6 +65,7 @@ struct answers {
     return weir::range(0, count) | weir::map([this](int each) { return watch(each, each); });
   }
 
+  std::mutex mutex;
   std::vector<int> acked;
   std::vector<int> refused;
 };

@@ -77,7 +77,7 @@ TEST_CASE("values of every type are bound, never spliced, and come back the same
 
 TEST_CASE("a rejected row is refused alone, and the others are acknowledged once committed") {
   const database db{GENERATE("sqlite", "postgres")};
-  answers source; // Batches are written one at a time.
+  answers source;
   quiet_system system;
   system.run(source.of(1000) | map_payloads([](int n) { return row{std::int64_t{n}}; })
              | db.sink("create table fussy (n bigint check (n % 400 <> 399))",

@@ -13,7 +13,11 @@ std::string json_of(int number) {
 
 /// A service that writes to an outside system, which readers are then started on.
 struct trial {
-  explicit trial(const std::string& name) : place{make_outside(name, system)} { writer.start(); }
+  explicit trial(const std::string& name, const std::string& writer_settings = "")
+      : place{make_outside(name, system)},
+        writer{system, place.settings + writer_settings, {place.writer}} {
+    writer.start();
+  }
   ~trial() { system.shutdown(); }
 
   void send(const std::string& payload, metadata about = {}) {
@@ -43,7 +47,7 @@ struct trial {
   seen<std::string> texts_read;
   quiet_system system;
   outside place;
-  configured writer{system, place.settings, {place.writer}};
+  configured writer;
   emitter<std::string> out = writer.emitter<std::string>("items", {.capacity = 100'000});
   std::vector<weir::future<>> sent;
   std::list<configured> readers;
@@ -113,7 +117,8 @@ TEST_CASE("every connector gives the next reader all from the message that stopp
 TEST_CASE("every connector to a server outlasts an outage, and shows it in the channel's health") {
   const std::string name = GENERATE("postgres", "nats", "kafka");
   CAPTURE(name);
-  trial test{name};
+  // Kafka's client shows an outage only as a timeout. One without an outage would repeat messages.
+  trial test{name, name == "kafka" ? "timeout = '5s'" : ""};
   test.send_numbers(0, 50);
   test.await_acknowledgements();
   test.place.kill();

@@ -68,7 +68,7 @@ outside on_connector(const std::string& name, weir::system& system) {
     const auto cluster = std::make_shared<support::kafka_cluster>("items", 1);
     return served_by(cluster, kafka_connector(),
                      line("brokers", cluster->brokers()) + line("topic", "items")
-                         + line("group", "g") + line("timeout", "1s")
+                         + line("group", "g")
                          + line("properties", quick_kafka[0] + "," + quick_kafka[1]));
   }
   if (name == "node") {

@@ -50,20 +50,18 @@ void server::kill() {
   }
 }
 
-std::string server::launch(strings command, std::string_view ready) {
+void server::launch(strings command, std::string_view ready) {
   const std::string log = folder_.file("log", "");
   command.insert(command.begin(), {"/bin/sh", "-c", R"(exec "$@" >"$0" 2>&1)", log});
   process_.emplace(std::move(command));
-  std::string text;
   eventually(ready, [&] {
     const bool ended = has_ended(process_->id());
-    text = (std::ostringstream{} << std::ifstream{log}.rdbuf()).str();
+    const std::string text = (std::ostringstream{} << std::ifstream{log}.rdbuf()).str();
     if (ended) {
       throw std::runtime_error{"the server did not start: " + text};
     }
     return text.find(ready) != std::string::npos;
   });
-  return text;
 }
 
 nats_server::nats_server(strings options) : server{SIGKILL}, options_{std::move(options)} {
@@ -73,9 +71,7 @@ nats_server::nats_server(strings options) : server{SIGKILL}, options_{std::move(
 void nats_server::start() {
   strings command{"nats-server", "-js", "-sd", folder_ / "data", "-a", "127.0.0.1", "-p", port_};
   command.insert(command.end(), options_.begin(), options_.end());
-  const std::string log = launch(command, "Server is ready");
-  const std::string_view before = "client connections on 127.0.0.1:";
-  port_ = std::to_string(std::stoi(log.substr(log.find(before) + before.size())));
+  launch(command, "Server is ready");
 }
 
 postgres_server::postgres_server(strings options) : server{SIGQUIT}, options_{std::move(options)} {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../support/port.hpp"
 #include "../support/program.hpp"
 
 #include <functional>
@@ -26,8 +27,8 @@ protected:
   explicit server(int signal) : signal_{signal} {}
   ~server() { kill(); }
 
-  /// Gives its log, once that has `ready`.
-  std::string launch(strings command, std::string_view ready);
+  /// Returns once its log has `ready`.
+  void launch(strings command, std::string_view ready);
 
   scratch_folder folder_;
 
@@ -45,7 +46,7 @@ public:
 
 private:
   strings options_;
-  std::string port_ = "-1";
+  std::string port_ = reserve_port();
 };
 
 /// It listens only on a socket in its folder, unless `options` say otherwise.

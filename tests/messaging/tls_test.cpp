@@ -1,7 +1,6 @@
 #include "outside.hpp"
 
 #include "weir/connectors/nats.hpp"
-#include "weir/streams/tcp.hpp"
 
 namespace messaging_test {
 namespace {
@@ -42,7 +41,7 @@ TEST_CASE("PostgreSQL is reached over TLS only if the authority vouches for it")
   const certificates ours;
   const certificates strangers;
   quiet_system system;
-  const std::string port = std::to_string(system.run(weir::tcp_listen({})).address().port);
+  const std::string port = support::reserve_port();
   const support::postgres_server server{{"-h", "127.0.0.1", "-p", port, "--ssl=on",
                                          "--ssl_cert_file=" + ours / "here.crt",
                                          "--ssl_key_file=" + ours / "here.key"}};

@@ -1,4 +1,5 @@
 #include "nodes.hpp"
+#include "support/port.hpp"
 
 #include <weir/actors/when.hpp>
 
@@ -8,11 +9,16 @@
 namespace network_test {
 namespace {
 
-const weir::node_options impatient{
-    .connect_timeout = 2s, .failure_timeout = 2s, .resume_grace = 500ms};
+// With a shorter failure_timeout than the default, a busy machine would lose healthy peers.
+const weir::node_options impatient{.resume_grace = 500ms};
 
 strings impatient_too() {
-  return {"WEIR_NODE_FAILURE_TIMEOUT=2s", "WEIR_NODE_RESUME_GRACE=500ms"};
+  return {"WEIR_NODE_RESUME_GRACE=500ms"};
+}
+
+/// For a node that is dialled after it has gone, when no stranger may have its port.
+strings on_reserved_port() {
+  return {"WEIR_NODE_LISTEN=" + support::reserve_address()};
 }
 
 void have_consume(near_node& near, const far_node& consumer, far_node& producer) {
@@ -32,7 +38,7 @@ TEST_CASE("a frozen peer is lost, whatever was going on, and dialling it times o
   const far_node consumer;
   far_node abandoned{impatient_too()};
   near_node near{impatient};
-  near_node newcomer{impatient};
+  near_node newcomer{{.connect_timeout = 2s}};
 
   const servant_ref watched = near.find(idle.address);
   const servant_ref fed = near.find(flooded.address);
@@ -61,18 +67,18 @@ TEST_CASE("a frozen peer is lost, whatever was going on, and dialling it times o
 }
 
 TEST_CASE("a node with every worker busy is not lost") {
-  const far_node far{impatient_too()};
-  near_node near{impatient};
+  const far_node far;
+  near_node near;
   const servant_ref servant = near.find(far.address);
   Order slow;
-  slow.set_spin_milliseconds(4000);
+  slow.set_spin_milliseconds(6000); // Past the failure_timeout.
   slow.set_reply_bytes(15 * mib);
   CHECK(ask(servant, slow).size() == 15 * mib);
   CHECK(ask(servant).empty());
 }
 
 TEST_CASE("a node that restarts on its address is not taken for the old one") {
-  std::optional<far_node> far{std::in_place};
+  std::optional<far_node> far{std::in_place, on_reserved_port()};
   const std::string address = far->address;
   near_node watcher{{.failure_timeout = 1h}};
   near_node latecomer{{.failure_timeout = 1h}};
@@ -93,15 +99,17 @@ TEST_CASE("a node that is shut down tells its watchers, and exits") {
   far_node far;
   near_node near{{.failure_timeout = 1h}};
   const servant_ref servant = near.find(far.address);
+  auto notice = servant.stopped();
   ask(servant);
   ::kill(far.id(), SIGTERM);
-  CHECK_FALSE(servant.stopped().get().normal());
+  const weir::exit_reason reason = std::move(notice).get();
+  CHECK_FALSE(reason.normal());
   CHECK(far.wait() == 128 + SIGTERM);
   CHECK(far.errors.empty());
 }
 
 TEST_CASE("a web request or a silent connection is closed, and disturbs nothing") {
-  const far_node far{impatient_too()};
+  const far_node far;
   near_node near;
   const servant_ref servant = near.find(far.address);
   ask(servant);
@@ -120,7 +128,7 @@ TEST_CASE("a web request or a silent connection is closed, and disturbs nothing"
 }
 
 TEST_CASE("a stream fails when its producer is killed") {
-  const far_node far;
+  const far_node far{on_reserved_port()};
   near_node near{impatient};
   check_fails(errc::connection_lost, "stream \"notes\" on " + far.address, [&] {
     near.consume(far.address, endless, 100, [&](const Note& note) {
@@ -155,8 +163,8 @@ weir::task<std::size_t> count_in_short_streams(weir::peer far, std::size_t strea
 
 TEST_CASE("thousands of short streams complete though their node stops right after them") {
   constexpr std::size_t streams = 2000;
-  far_node far;
-  near_node near;
+  far_node far{{"WEIR_NODE_FAILURE_TIMEOUT=1min"}};
+  near_node near{{.failure_timeout = 1min}};
   Order order;
   order.set_stop_after_runs(streams);
   ask(near.find(far.address), order);
@@ -168,8 +176,8 @@ TEST_CASE("thousands of short streams complete though their node stops right aft
 TEST_CASE("a stream has no gap or duplicate though a proxy is killed and restarted") {
   const far_node far{{"WEIR_NODE_RESUME_GRACE=1min"}};
   near_node near{{.resume_grace = 1min}};
-  std::optional<far_node> proxy{std::in_place, strings{}, strings{"--proxy", "0", far.address}};
-  const std::string address = proxy->address;
+  const std::string address = support::reserve_address();
+  std::optional<far_node> proxy{std::in_place, strings{}, strings{"--proxy", address, far.address}};
   std::uint64_t seen = 0;
   std::uint64_t in_place = 0;
   near.consume(address, 40'000, 1000, [&](const Note& note) {

@@ -45,8 +45,10 @@ TEST_CASE("members and shards are shown, and a node is ready only while it is a 
   CHECK_THAT(beside_metrics(seed.observer, "/metrics").body,
              ContainsSubstring("weir_cluster_members 2\n")
                  && ContainsSubstring(R"(weir_cluster_shards{name="bins"})"));
-  CHECK_THAT(get(seed.observer.dashboard_url() + "report").body,
-             ContainsSubstring(R"({"address":")" + other.node.address() + R"(","problem":"")"));
+  const std::string answered = R"({"address":")" + other.node.address() + R"(","problem":"")";
+  eventually([&] { // A report leaves out a peer that is slow to answer.
+    return get(seed.observer.dashboard_url() + "report").body.find(answered) != std::string::npos;
+  });
 
   other.cluster.leave().get();
   CHECK(other.readiness().status == 503);

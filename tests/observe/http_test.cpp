@@ -1,4 +1,5 @@
 #include "support.hpp"
+#include "support/port.hpp"
 
 #include "weir/streams.hpp"
 #include "weir/supervision.hpp"
@@ -82,10 +83,7 @@ TEST_CASE("Prometheus scrapes a node") {
       "prometheus.yml", "scrape_configs: [{job_name: weir, scrape_interval: 1s, static_configs: "
                         "[{targets: ['"
                             + url.substr(7, url.rfind('/') - 7) + "']}]}]");
-  // It does not say which port 0 gave it, so it gets one that a node has just left.
-  weir::system spare;
-  const std::string address = weir::node{spare.root()}.address();
-  spare.shutdown();
+  const std::string address = support::reserve_address(); // It does not say what port 0 gave it.
   const support::program server{
       on_path({"prometheus", "--config.file=" + config, "--log.level=error",
                "--storage.tsdb.path=" + folder / "data", "--web.listen-address=" + address})};

@@ -81,16 +81,18 @@ TEST_CASE("a handler that holds its thread or awaits too long is reported, and t
     const auto found = std::ranges::find(all, path, &weir::v1::StuckHandler::path);
     return found != all.end() ? *found : weir::v1::StuckHandler{};
   };
+  // The rankings are of one survey, in whose time the sampler may have had no turn.
   const Report report = system.report_with([&](const Report& seen) {
-    return stuck_in(seen, "hog").ongoing() && stuck_in(seen, "sleeper").ongoing();
+    const auto& own = seen.nodes(0);
+    return stuck_in(seen, "hog").ongoing() && stuck_in(seen, "sleeper").ongoing()
+           && std::ranges::count(own.busiest(), "hog", &weir::v1::ActorLoad::path) == 1
+           && !own.deepest().empty() && own.deepest(0).path() == "sleeper";
   });
   released.open();
   sleeper.stop();
   CHECK(!stuck_in(report, "hog").awaiting());
   CHECK_THAT(stuck_in(report, "hog").message(), ContainsSubstring("function"));
   CHECK(stuck_in(report, "sleeper").awaiting());
-  CHECK(std::ranges::count(report.nodes(0).busiest(), "hog", &weir::v1::ActorLoad::path) == 1);
-  CHECK(report.nodes(0).deepest(0).path() == "sleeper");
   CHECK(report.nodes(0).deepest(0).mailbox() == 2);
   CHECK(stuck_in(system.report_with(
                      [&](const Report& seen) { return !stuck_in(seen, "hog").ongoing(); }),

@@ -30,9 +30,18 @@ page get(const std::string& url, const std::string& host) {
   const std::size_t path = url.find('/', std::string_view{"http://"}.size());
   httplib::Client client{url.substr(0, path)};
   client.set_read_timeout(60);
-  const auto reply = client.Get(url.substr(path), host.empty() ? httplib::Headers{}
-                                                               : httplib::Headers{{"Host", host}});
-  return reply ? page{reply->status, reply->body} : page{0, ""};
+  const auto headers = host.empty() ? httplib::Headers{} : httplib::Headers{{"Host", host}};
+  // The server hangs up on a client that is silent for a second, as this thread may have been.
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    const auto began = std::chrono::steady_clock::now();
+    if (const auto reply = client.Get(url.substr(path), headers)) {
+      return {reply->status, reply->body};
+    }
+    if (std::chrono::steady_clock::now() - began < 1s) {
+      break;
+    }
+  }
+  return {0, ""};
 }
 
 support::strings on_path(support::strings command) {

@@ -53,9 +53,8 @@ TEST_CASE("the tool asks and tells in JSON, and shows what that did") {
 
   CHECK_THAT(output_with({"tree", at, "--json"}, R"("restarts":"1")"),
              ContainsSubstring(R"("last_error":"boom")"));
-  CHECK_THAT(tool({"tree", at}).output,
-             ContainsSubstring("\n    <script>") && !ContainsSubstring("\x1b"));
-  CHECK(tool({"tell", at, "odd", R"({"length": "3s"})", "-t", "Hang"}).status == 0);
+  CHECK_THAT(output_with({"tree", at}, "\n    <script>"), !ContainsSubstring("\x1b"));
+  CHECK(tool({"tell", at, "odd", R"({"length": "600s"})", "-t", "Hang"}).status == 0);
   CHECK_THAT(output_with({"status", at}, "holding a thread in shop::Hang"),
              ContainsSubstring("odd, shelf") && ContainsSubstring("shop/shelf crashed"));
   CHECK_THAT(tool({"status", at, "--json"}).output, ContainsSubstring(R"("healthy":true)"));
@@ -82,7 +81,7 @@ TEST_CASE("the tool joins a stream across nodes, and marks the slow stage on the
 }
 
 TEST_CASE("tap prints JSON lines, and its source waits for a reader that has stopped") {
-  const shop_node shop{"", {"WEIR_NODE_FAILURE_TIMEOUT=2s"}};
+  const shop_node shop{"", {"WEIR_NODE_FAILURE_TIMEOUT=4s"}};
   const std::string& at = shop.address;
   const auto made = [&] {
     return std::stoi(tool({"ask", at, "shelf", "-t", "Made"}).output.substr(9));
@@ -95,7 +94,7 @@ TEST_CASE("tap prints JSON lines, and its source waits for a reader that has sto
 
   support::program stalled{{WEIR_TOOL, "tap", at, "numbers"}};
   eventually([&] { return made() > 1000; });
-  std::this_thread::sleep_for(3s); // Past the node's failure_timeout.
+  std::this_thread::sleep_for(5s); // Past the node's failure_timeout.
   CHECK(made() < 10'000);          // A pipe holds 64 KiB.
   stalled.await("{\"count\":20000}");
 }

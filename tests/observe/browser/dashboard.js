@@ -45,8 +45,13 @@ const tests = {
   async 'the stage that is slowed is marked'() {
     for (const stage of ['price', 'pack']) {
       tell('shelf', 'Slow', {stage});
-      await page.locator('.stage.bottleneck b', {hasText: stage}).waitFor();
-      assert.equal(await page.locator('.stage.bottleneck').count(), 1);
+      // In one look, since the next report may mark another stage, or none.
+      let marked = [];
+      for (const giveUp = Date.now() + 60_000; !marked.includes(stage) && Date.now() < giveUp;) {
+        await page.waitForTimeout(100);
+        marked = await page.locator('.stage.bottleneck b').allTextContents();
+      }
+      assert.deepEqual(marked, [stage]);
     }
   },
 
