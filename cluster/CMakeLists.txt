@@ -1,5 +1,4 @@
 find_package(fmt REQUIRED)
-find_package(gRPC CONFIG REQUIRED)
 
 set(protos "${PROJECT_SOURCE_DIR}/proto")
 weir_add_proto(weir_cluster_proto
@@ -9,8 +8,6 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 weir_add_module(cluster
   SOURCES ${sources}
   PUBLIC weir::remote weir::supervision
-  PRIVATE fmt::fmt gRPC::grpc++ weir::settings weir_cluster_proto)
-# Sharding writes the same wire format as links, and etcd is dialled as a node is: "remote/src/...".
-target_compile_options(weir_cluster PRIVATE "-iquote${PROJECT_SOURCE_DIR}" "-iquote${PROJECT_SOURCE_DIR}/remote/src")
+  PRIVATE fmt::fmt weir::settings weir_cluster_proto)
 target_precompile_headers(weir_cluster PRIVATE
   <weir/v1/cluster.pb.h> <weir/actors.hpp> <weir/remote.hpp> <fmt/core.h> <deque> <map> <set>)

@@ -2,6 +2,8 @@
 
 #include "runtime.hpp"
 
+#include "weir/actors/detail/waiting_send.hpp"
+
 #include <fmt/core.h>
 
 namespace weir::detail {
@@ -11,6 +13,10 @@ error would_wait_for_itself(const endpoint& actor, const letter& message) {
   return {errc::self_ask, fmt::format("{} would wait for itself to take {}: use tell, or give it "
                                       "a concurrency above 1",
                                       actor.path(), message.type->name)};
+}
+
+task<> wait_for_room(endpoint_ptr target, owned<letter> message) {
+  static_cast<void>(co_await send_when_room(*target, std::move(message)).as_result());
 }
 
 } // namespace
@@ -60,6 +66,11 @@ future<> send_when_room(endpoint& target, owned<letter> message) {
     target.tell_when_room(std::move(message), std::move(admitted));
   }
   return std::move(sent);
+}
+
+task<> pass_on(endpoint& target, owned<letter> message) {
+  return target.try_tell(message) ? task<>{}
+                                  : wait_for_room(endpoint_ptr{&target}, std::move(message));
 }
 
 void throw_empty_ref() {

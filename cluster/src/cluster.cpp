@@ -3,7 +3,8 @@
 #include "core.hpp"
 #include "keys.hpp"
 #include "messages.hpp"
-#include "remote/src/wire_format.hpp"
+
+#include "weir/remote/detail/wire_format.hpp"
 
 #include <fmt/core.h>
 

@@ -2,11 +2,11 @@
 
 #include "keys.hpp"
 #include "messages.hpp"
-#include "remote/src/wire_format.hpp"
 #include "view.hpp"
 
 #include "weir/cluster/detail/router.hpp"
 #include "weir/cluster/service.hpp"
+#include "weir/remote/detail/wire_format.hpp"
 
 namespace weir::detail {
 

@@ -2,11 +2,11 @@
 
 #include "core.hpp"
 #include "listings.hpp"
-#include "remote/src/letters.hpp"
-#include "remote/src/node_core.hpp"
 
 #include "weir/actors/detail/log.hpp"
+#include "weir/actors/detail/waiting_send.hpp"
 #include "weir/actors/when.hpp"
+#include "weir/remote/detail/letters.hpp"
 
 #include <fmt/core.h>
 
@@ -21,13 +21,6 @@ owned<letter> copy_of(letter& message, const signature_codec& codec) {
     set_trace(*copy, trace_ptr{active_trace});
   }
   return copy;
-}
-
-/// Waits for room. A refusal is a dead letter already.
-task<> deliver(any_ref actor, owned<letter> message) {
-  if (!actor.endpoint().try_tell(message)) {
-    static_cast<void>(co_await send_when_room(actor.endpoint(), std::move(message)).as_result());
-  }
 }
 
 /// Awaits a reply of any type. It gives null at the deadline.
@@ -68,10 +61,6 @@ protected:
     }
   }
 
-  [[nodiscard]] const signature_codec& codec_of(const letter& message) const {
-    return **std::ranges::find(to_.codec->signatures, message.type, &signature_codec::kind);
-  }
-
   /// Once the lease of a lost replica has run out it is gone; if it is still listed, it lives.
   void suspect(const any_ref& actor) {
     for (target& each : targets_) {
@@ -98,10 +87,7 @@ private:
   void add(const listing& found) {
     none_since_ = never;
     const auto refusal = guarded([&] {
-      targets_.push_back(
-          {found.key, any_ref{core_of(to_.core->self)
-                                  .links()
-                                  .unpack(found.actor, *to_.codec, {.partial = true})}});
+      targets_.push_back({found.key, to_.unpack(to_.core->self, found.actor)});
       ctx_.launch(mind(targets_.back().actor), found.key);
     });
     if (refusal) {
@@ -125,7 +111,7 @@ public:
 
   task<> pass(owned<letter> message) override {
     refresh();
-    const signature_codec& codec = codec_of(*message);
+    const signature_codec& codec = to_.codec->of(*message);
     std::vector<task<>> waits;
     for (const target& each : targets_) {
       endpoint& subscriber = each.actor.endpoint();
@@ -135,8 +121,8 @@ public:
       }
       if (each.suspect()) {
         subscriber.bury(std::move(copy), errc::unreachable);
-      } else {
-        waits.push_back(deliver(each.actor, std::move(copy)));
+      } else if (task<> waiting = pass_on(subscriber, std::move(copy))) {
+        waits.push_back(std::move(waiting));
       }
     }
     promise<void>{std::move(message->reply)}.set();
@@ -158,7 +144,9 @@ public:
       co_return;
     }
     if (!message->reply) {
-      co_await deliver(chosen, std::move(message));
+      if (task<> waiting = pass_on(chosen.endpoint(), std::move(message))) {
+        co_await std::move(waiting);
+      }
       co_return;
     }
     auto [sent, admitted] = make_promise<void>();
@@ -202,13 +190,15 @@ private:
 
   /// `sent` goes once the first replica has had room for the question.
   task<> ask(owned<letter> question, any_ref chosen, promise<void> sent) {
-    const signature_codec& codec = codec_of(*question);
+    const signature_codec& codec = to_.codec->of(*question);
     const time_point deadline = question->reply->asker_deadline;
     for (std::size_t tries_left = targets_.size(); chosen; --tries_left) {
       owned<letter> copy = copy_of(*question, codec);
       future_share outcome = expect_reply(*copy, codec, deadline);
       outcome->deadline = deadline;
-      co_await deliver(chosen, std::move(copy));
+      if (task<> waiting = pass_on(chosen.endpoint(), std::move(copy))) {
+        co_await std::move(waiting);
+      }
       sent = {};
       const future_share answer = co_await any_answer{std::move(outcome)};
       if (!answer) {

@@ -1,6 +1,7 @@
 #include "core.hpp"
 #include "listings.hpp"
 
+#include "weir/actors/engine.hpp"
 #include "weir/actors/when.hpp"
 #include "weir/cluster/cluster.hpp"
 

@@ -1,8 +1,7 @@
-#include "letters.hpp"
-
-#include "wire_format.hpp"
+#include "weir/remote/detail/letters.hpp"
 
 #include "weir/actors/engine.hpp"
+#include "weir/remote/detail/wire_format.hpp"
 
 #include <mutex>
 #include <set>

@@ -32,6 +32,10 @@ const std::string& node::address() const noexcept {
   return core_->address();
 }
 
+const node_options& node::options() const noexcept {
+  return core_->options();
+}
+
 peer node::peer(std::string address) const {
   return {core_, std::move(address)};
 }
@@ -85,10 +89,6 @@ v1::StreamRef node::pack_offer(detail::stream_offer made) const {
 detail::endpoint_ptr node::unpack(const v1::ActorRef& packed, const detail::protocol_codec& codec,
                                   find_options options) const {
   return core_->links().unpack(packed, codec, options);
-}
-
-detail::node_core& detail::core_of(const node& self) noexcept {
-  return *self.core_;
 }
 
 std::optional<std::string_view> caller() {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "letters.hpp"
 #include "link/link_table.hpp"
 #include "redial_plan.hpp"
 #include "tables.hpp"
 
 #include "weir/actors/engine.hpp"
+#include "weir/remote/detail/letters.hpp"
 #include "weir/remote/detail/node_inspection.hpp"
 
 namespace weir::detail {

@@ -4,8 +4,8 @@
 #include "call_once.hpp"
 #include "link/link.hpp"
 #include "node_core.hpp"
-#include "when_done.hpp"
 
+#include "weir/remote/detail/when_done.hpp"
 #include "weir/remote/remote_actor.hpp"
 
 #include <fmt/core.h>
@@ -33,10 +33,6 @@ task<v1::ActorRef> look_up(node_core& node, std::string address, std::string nam
     }
     co_await sleep(*delay);
   }
-}
-
-task<> wait_for(future<> sent) {
-  static_cast<void>(co_await std::move(sent).as_result()); // A refusal is a dead letter already.
 }
 
 } // namespace
@@ -102,8 +98,7 @@ task<> remote_instance::stop() {
 }
 
 task<> remote_instance::pass(owned<letter> message) const {
-  endpoint& target = actor_->endpoint();
-  return target.try_tell(message) ? task<>{} : wait_for(send_when_room(target, std::move(message)));
+  return pass_on(actor_->endpoint(), std::move(message));
 }
 
 } // namespace detail

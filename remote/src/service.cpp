@@ -1,14 +1,13 @@
 #include "service.hpp"
 
 #include "call_counts.hpp"
-#include "link/item.hpp"
 #include "node_core.hpp"
 #include "stream/server_session.hpp"
-#include "when_done.hpp"
-#include "wire_format.hpp"
 
 #include "weir/actors/trace.hpp"
 #include "weir/actors/when.hpp"
+#include "weir/remote/detail/outgoing.hpp"
+#include "weir/remote/detail/when_done.hpp"
 
 #include <fmt/core.h>
 #include <grpc/health/v1/health.pb.h>

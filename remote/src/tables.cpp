@@ -1,7 +1,8 @@
 #include "tables.hpp"
 
 #include "stream/session.hpp"
-#include "when_done.hpp"
+
+#include "weir/remote/detail/when_done.hpp"
 
 namespace weir::detail {
 

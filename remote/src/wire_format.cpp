@@ -1,4 +1,4 @@
-#include "wire_format.hpp"
+#include "weir/remote/detail/wire_format.hpp"
 
 #include "weir/remote/detail/offer.hpp"
 #include "weir/remote/remote_error.hpp"

@@ -1,6 +1,7 @@
 #include "weir/supervision/pool.hpp"
 
 #include "weir/actors/detail/supervised.hpp"
+#include "weir/actors/detail/waiting_send.hpp"
 #include "weir/actors/this_actor.hpp"
 
 #include <algorithm>
@@ -11,7 +12,7 @@ namespace {
 /// One message in hand and one waiting.
 constexpr std::size_t overloaded = 2;
 
-// These waits fail only when the pool's supervisor has given up, which ends the pool anyway.
+// This fails only when the pool's supervisor has given up, which ends the pool anyway.
 task<> wait_for(future<> done) {
   static_cast<void>(co_await std::move(done).as_result());
 }
@@ -71,8 +72,7 @@ std::size_t pool_members::for_hash(std::size_t hash) const noexcept {
 task<> pool_members::pass(std::size_t member, owned<letter> message) {
   members_[member].used = true;
   inherit_caller(*message);
-  endpoint& target = members_[member].actor.endpoint();
-  return target.try_tell(message) ? task<>{} : wait_for(send_when_room(target, std::move(message)));
+  return pass_on(members_[member].actor.endpoint(), std::move(message));
 }
 
 void pool_members::grow() {

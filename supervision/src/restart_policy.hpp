@@ -3,18 +3,10 @@
 #include "weir/actors/exit_reason.hpp"
 #include "weir/supervision/options.hpp"
 
-#include <algorithm>
 #include <deque>
 
 // The rules of supervision, apart from any actor or clock.
 namespace weir::detail {
-
-inline std::optional<directive> rule_for(const std::vector<error_rule>& rules,
-                                         const error& failure) {
-  const auto rule =
-      std::ranges::find_if(rules, [&](const auto& each) { return each.matches(failure); });
-  return rule == rules.end() ? std::nullopt : std::optional{rule->action};
-}
 
 /// What follows the end of an instance. It is too late to resume, so that means a restart.
 inline directive after_exit(const child_options& child, const exit_reason& reason) {

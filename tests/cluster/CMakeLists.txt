@@ -13,7 +13,6 @@ weir_add_tests(registry
   SOURCES registry_test.cpp
   LINK counting_proto etcd_server weir::cluster weir_cluster_proto
   DEPENDS weir)
-target_compile_options(test-registry PRIVATE "-iquote${PROJECT_SOURCE_DIR}")
 target_compile_definitions(test-registry PRIVATE WEIR_TOOL="$<TARGET_FILE:weir>")
 weir_compile_as_one(test-cluster)
 

@@ -1,8 +1,8 @@
-#include "cluster/src/registry/etcd_client.hpp"
 #include "etcd_server.hpp"
 #include "support/catch.hpp"
 
 #include "weir/cluster.hpp"
+#include "weir/remote/detail/grpc_client.hpp"
 #include "weir/streams.hpp"
 #include "weir/supervision.hpp"
 #include <weir/etcd/etcd.pb.h>
@@ -90,7 +90,7 @@ struct either_registry {
 };
 
 weir::task<> compact(std::string endpoint) {
-  const auto etcd = weir::detail::make_etcd_client({endpoint}, {});
+  const auto etcd = weir::detail::make_grpc_client({"etcd", {endpoint}});
   weir::etcd::Range any;
   any.set_key("x");
   weir::etcd::RangeReply found;

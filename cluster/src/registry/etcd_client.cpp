@@ -1,144 +1,129 @@
 #include "etcd_client.hpp"
 
-#include "remote/src/address.hpp"
-#include "remote/src/grpc/event_loop.hpp"
-#include "remote/src/grpc/settings.hpp"
-#include "remote/src/grpc/sides.hpp"
-
-#include <fmt/core.h>
-#include <grpcpp/create_channel.h>
-
-#include <deque>
-#include <mutex>
+#include "weir/actors/when.hpp"
 
 namespace weir::detail {
 namespace {
 
-/// Hears one call, and keeps its replies until they are asked for.
-class reply_queue final : public wire::call_listener {
-public:
-  reply_queue(const client_call& heard, std::string endpoint)
-      : call_{heard}, endpoint_{std::move(endpoint)} {}
+etcd::Lease id_of(std::uint64_t lease) {
+  etcd::Lease made;
+  made.set_id(static_cast<std::int64_t>(lease));
+  return made;
+}
 
-  void received(std::string bytes) override {
-    const std::scoped_lock lock{mutex_};
-    waiter_.wanted() ? void(waiter_.set(std::move(bytes))) : replies_.push_back(std::move(bytes));
+etcd::Txn transaction(const registry::record& wanted) {
+  etcd::Txn made;
+  etcd::Compare& test = *made.add_compare();
+  test.set_target(etcd::Compare::MOD);
+  test.set_key(wanted.key);
+  test.set_mod_revision(static_cast<std::int64_t>(wanted.revision));
+  if (wanted.erased) {
+    made.add_success()->mutable_erase()->set_key(wanted.key);
+  } else {
+    etcd::Put& put = *made.add_success()->mutable_put();
+    put.set_key(wanted.key);
+    put.set_value(wanted.value);
+    put.set_lease(static_cast<std::int64_t>(wanted.lease));
   }
+  return made;
+}
 
-  void ended(const result<void>& outcome) override {
-    const std::scoped_lock lock{mutex_};
-    end_ = error{call_.status().error_code() == grpc::NOT_FOUND ? errc::not_found
-                                                                : errc::connection_lost,
-                 fmt::format("etcd at {}: {}", endpoint_,
-                             outcome ? "it ended the call" : call_.status().error_message())};
-    waiter_.fail(*end_);
-  }
+/// Gives an empty reply if the call named a lease that has ended.
+template <class Reply>
+task<Reply> unless_ended(task<Reply> sent) {
+  auto reply = co_await attempt(std::move(sent));
+  co_return !reply && reply.error().code() == errc::not_found ? Reply{}
+                                                              : value_or_raise(std::move(reply));
+}
 
-  future<std::string> next() {
-    auto [reply, outcome] = make_promise<std::string>();
-    const std::scoped_lock lock{mutex_};
-    waiter_ = std::move(reply);
-    if (!replies_.empty()) {
-      waiter_.set(std::move(replies_.front()));
-      replies_.pop_front();
-    } else if (end_) {
-      waiter_.fail(*end_);
-    }
-    return std::move(outcome);
-  }
-
-private:
-  const client_call& call_;
-  std::string endpoint_;
-
-  std::mutex mutex_;
-  std::deque<std::string> replies_;
-  promise<std::string> waiter_;
-  std::optional<error> end_;
-};
-
-class started_call final : public etcd_call {
-public:
-  started_call(std::shared_ptr<client_call> call, std::string endpoint)
-      : call_{std::move(call)},
-        replies_{std::make_shared<reply_queue>(*call_, std::move(endpoint))} {
-    call_->start(replies_);
-  }
-
-  started_call(const started_call&) = delete;
-  started_call& operator=(const started_call&) = delete;
-  ~started_call() override { call_->cancel(); }
-
-  future<std::string> next() override { return replies_->next(); }
-  void cancel() override { call_->cancel(); }
-
-private:
-  std::shared_ptr<client_call> call_;
-  std::shared_ptr<reply_queue> replies_;
-};
-
-class grpc_client final : public etcd_client {
-public:
-  grpc_client(const std::vector<std::string>& endpoints, const tls_options& tls)
-      : endpoints_{endpoints.begin(), endpoints.end()},
-        credentials_{grpc_settings{{.tls = tls}}.channel_credentials} {
-    arguments_.SetMaxReceiveMessageSize(-1);
-  }
-
-  grpc_client(const grpc_client&) = delete;
-  grpc_client& operator=(const grpc_client&) = delete;
-  ~grpc_client() override { calls_.close(time_point{}); }
-
-  // On the wire, a unary call is a stream of one.
-  std::unique_ptr<etcd_call> call(const char* method, const std::string& request,
-                                  duration timeout) override {
-    const host_and_port& endpoint = endpoints_[turn_ % endpoints_.size()];
-    if (!channel_) {
-      channel_ = grpc::CreateCustomChannel(endpoint.target(), credentials_, arguments_);
-    }
-    const auto made = std::make_shared<client_call>(calls_, channel_, method, queue_, [] {});
-    // Otherwise a member that is cut off from its peers would keep a watch open, and silent.
-    made->context().AddMetadata("hasleader", "true");
-    if (timeout != forever) {
-      made->context().set_deadline(std::chrono::system_clock::now() + timeout);
-    }
-    calls_.add(made, false);
-    auto started = std::make_unique<started_call>(made, endpoint.text());
-    made->send(std::make_shared<const std::string>(request));
-    if (timeout != forever) {
-      made->finish({});
-    }
-    return started;
-  }
-
-  [[nodiscard]] std::uint64_t turn() const noexcept override { return turn_; }
-
-  // With a new channel each time, so that gRPC's own backoff, which grows to minutes, never
-  // applies.
-  void move_on(std::uint64_t turn) override {
-    if (turn == turn_) {
-      ++turn_;
-      channel_ = nullptr;
-    }
-  }
-
-private:
-  std::vector<host_and_port> endpoints_;
-  std::shared_ptr<grpc::ChannelCredentials> credentials_;
-  // With no pings: etcd hangs up on those that come within 5 s, and renewals find a dead member.
-  grpc::ChannelArguments arguments_ = direct_dialling();
-  grpc::CompletionQueue queue_;
-  event_loop events_{queue_, nullptr};
-  open_calls calls_;
-  std::shared_ptr<grpc::Channel> channel_;
-  std::uint64_t turn_ = 0;
-};
+task<bool> succeeded(task<etcd::TxnReply> sent) {
+  co_return (co_await unless_ended(std::move(sent))).succeeded();
+}
 
 } // namespace
 
-std::unique_ptr<etcd_client> make_etcd_client(const std::vector<std::string>& endpoints,
-                                              const tls_options& tls) {
-  return std::make_unique<grpc_client>(endpoints, tls);
+// Without the header, a member that is cut off from its peers would keep a watch open, and silent.
+etcd_client::etcd_client(std::vector<std::string> endpoints, const tls_options& tls)
+    : client_{make_grpc_client({"etcd", std::move(endpoints), tls, {{"hasleader", "true"}}})} {
+}
+
+template <class Reply>
+task<Reply> etcd_client::call(const char* method, const proto& request, duration timeout) {
+  return reply_to<Reply>(client_->call(method, request.SerializeAsString(), timeout), turn_);
+}
+
+template <class Reply>
+task<Reply> etcd_client::reply_to(std::unique_ptr<grpc_call> sent, std::uint64_t turn) {
+  auto bytes = co_await sent->next().as_result();
+  if (!bytes && bytes.error().code() != errc::not_found) {
+    move_on(turn);
+  }
+  co_return parsed<Reply>(value_or_raise(std::move(bytes)));
+}
+
+// A member that has frozen says nothing to the watch, so that follows the other calls.
+void etcd_client::move_on(std::uint64_t turn) {
+  if (turn == turn_) {
+    ++turn_;
+    client_->move_on();
+    cancel_watch();
+  }
+}
+
+task<etcd::LeaseReply> etcd_client::grant(duration ttl, duration timeout) {
+  etcd::Grant request;
+  request.set_ttl_seconds(std::chrono::ceil<std::chrono::seconds>(ttl).count());
+  return call<etcd::LeaseReply>("/etcdserverpb.Lease/LeaseGrant", request, timeout);
+}
+
+task<etcd::LeaseReply> etcd_client::renew(std::uint64_t lease, duration timeout) {
+  return call<etcd::LeaseReply>("/etcdserverpb.Lease/LeaseKeepAlive", id_of(lease), timeout);
+}
+
+task<> etcd_client::revoke(std::uint64_t lease, duration timeout) {
+  co_await unless_ended(
+      call<etcd::LeaseReply>("/etcdserverpb.Lease/LeaseRevoke", id_of(lease), timeout));
+}
+
+task<etcd::RangeReply> etcd_client::read(const std::string& key, const std::string& end,
+                                         duration timeout) {
+  etcd::Range request;
+  request.set_key(key);
+  request.set_range_end(end);
+  return call<etcd::RangeReply>("/etcdserverpb.KV/Range", request, timeout);
+}
+
+task<bool> etcd_client::compare_and_set(const registry::record& wanted, duration timeout) {
+  return succeeded(call<etcd::TxnReply>("/etcdserverpb.KV/Txn", transaction(wanted), timeout));
+}
+
+void etcd_client::watch(const std::string& key, const std::string& end,
+                        std::int64_t after_revision) {
+  etcd::Watch request;
+  request.mutable_create()->set_key(key);
+  request.mutable_create()->set_range_end(end);
+  request.mutable_create()->set_start_revision(after_revision + 1);
+  watch_ = client_->call("/etcdserverpb.Watch/Watch", request.SerializeAsString(), forever);
+  watch_turn_ = turn_;
+}
+
+task<etcd::WatchReply> etcd_client::next_from_watch() {
+  auto bytes = co_await watch_->next().as_result();
+  if (!bytes) {
+    watch_ = nullptr;
+    move_on(watch_turn_);
+  }
+  auto reply = parsed<etcd::WatchReply>(value_or_raise(std::move(bytes)));
+  if (reply.canceled() || reply.compact_revision() != 0) {
+    watch_ = nullptr;
+  }
+  co_return reply;
+}
+
+void etcd_client::cancel_watch() {
+  if (watch_) {
+    watch_->cancel();
+  }
 }
 
 } // namespace weir::detail

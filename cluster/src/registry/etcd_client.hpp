@@ -1,43 +1,50 @@
 #pragma once
 
-#include "weir/actors/future.hpp"
-#include "weir/remote/options.hpp"
-
-#include <memory>
-#include <vector>
+#include "weir/cluster/registry.hpp"
+#include "weir/remote/detail/grpc_client.hpp"
+#include "weir/remote/detail/wire_format.hpp"
+#include <weir/etcd/etcd.pb.h>
 
 namespace weir::detail {
 
-/// One gRPC call to etcd. Destroying it cancels it.
-class etcd_call {
-public:
-  virtual ~etcd_call() = default;
-
-  /// The next reply. Once there are no more it fails, with `errc::not_found` for that status and
-  /// otherwise with `errc::connection_lost`.
-  virtual future<std::string> next() = 0;
-
-  virtual void cancel() = 0;
-};
-
-/// Calls one member of an etcd cluster at a time. For one actor.
+/// etcd's calls, made on one of its members until that fails. For one actor.
 class etcd_client {
 public:
-  virtual ~etcd_client() = default;
+  etcd_client(std::vector<std::string> endpoints, const tls_options& tls);
 
-  /// Sends one request. A `timeout` of `forever` leaves the call open for a watch.
-  virtual std::unique_ptr<etcd_call> call(const char* method, const std::string& request,
-                                          duration timeout) = 0;
+  task<etcd::LeaseReply> grant(duration ttl, duration timeout);
+  task<etcd::LeaseReply> renew(std::uint64_t lease, duration timeout);
+  task<> revoke(std::uint64_t lease, duration timeout);
 
-  /// Counts the moves, so that calls which fail together make only one.
-  [[nodiscard]] virtual std::uint64_t turn() const noexcept = 0;
+  /// The one key, or those from it up to `end`.
+  task<etcd::RangeReply> read(const std::string& key, const std::string& end, duration timeout);
 
-  /// Moves to the next endpoint, unless it has since `turn`.
-  virtual void move_on(std::uint64_t turn) = 0;
+  /// As `registry::compare_and_set`, with etcd's own keys and revisions.
+  task<bool> compare_and_set(const registry::record& wanted, duration timeout);
+
+  /// Takes the place of any earlier watch.
+  void watch(const std::string& key, const std::string& end, std::int64_t after_revision);
+  [[nodiscard]] bool watching() const noexcept { return watch_ != nullptr; }
+
+  /// The watch is over once this has thrown, or has given a reply that says so.
+  task<etcd::WatchReply> next_from_watch();
+
+  /// Has `next_from_watch` throw.
+  void cancel_watch();
+
+private:
+  template <class Reply>
+  task<Reply> call(const char* method, const proto& request, duration timeout);
+
+  template <class Reply>
+  task<Reply> reply_to(std::unique_ptr<grpc_call> sent, std::uint64_t turn);
+
+  void move_on(std::uint64_t turn);
+
+  std::unique_ptr<grpc_client> client_;
+  std::uint64_t turn_ = 0; // Counts the moves, so that calls which fail together make only one.
+  std::unique_ptr<grpc_call> watch_;
+  std::uint64_t watch_turn_ = 0;
 };
-
-/// Throws if an endpoint or a file is bad.
-std::unique_ptr<etcd_client> make_etcd_client(const std::vector<std::string>& endpoints,
-                                              const tls_options& tls);
 
 } // namespace weir::detail

@@ -3,7 +3,6 @@
 #include "kinds.hpp"
 #include "lease.hpp"
 #include "lease_store.hpp"
-#include "remote/src/node_core.hpp"
 
 #include <fmt/core.h>
 
@@ -117,7 +116,7 @@ private:
 };
 
 seed_ref start_seed(context& owner, const node& self, const cluster_options& options) {
-  const node_options& place = core_of(self).options();
+  const node_options& place = self.options();
   const bool any_port =
       place.listen.ends_with(":0") && (place.advertise.empty() || place.advertise.ends_with(":0"));
   const seed_ref started = owner.spawn<seed>(options, !any_port);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "hashing.hpp"
-#include "remote/src/node_core.hpp"
 
 #include "weir/cluster/detail/entity_kind.hpp"
 #include "weir/cluster/options.hpp"
@@ -21,7 +20,7 @@ struct definition {
 
   definition(node given, placement_options chosen, entity_kind made, bool one)
       : self{std::move(given)}, options{std::move(chosen)}, kind{std::move(made)}, singleton{one},
-        max_payload_bytes{std::max(core_of(self).options().max_message_bytes, 2 * wrapping_bytes)
+        max_payload_bytes{std::max(self.options().max_message_bytes, 2 * wrapping_bytes)
                           - wrapping_bytes} {
     for (const signature_codec* each : kind.codec->signatures) {
       const std::uint64_t hash = stable_hash(each->message_name() + ' ' + each->reply_name());
@@ -34,8 +33,7 @@ struct definition {
   }
 
   [[nodiscard]] const message_type& type_of(const letter& message) const noexcept {
-    return *std::ranges::find_if(
-        types, [&](const auto& each) { return each.codec->kind == message.type; });
+    return types[kind.codec->index_of(message)];
   }
 
   /// Null if the protocol has no such message.

@@ -11,15 +11,15 @@ public:
       : counted_endpoint{queue->route.endpoint().home()}, queue_{std::move(queue)}, id_{id} {}
 
   void tell(owned<letter> message) noexcept override {
-    queue_->offer(*this, id_, message, outbound_queue::when_full::hold, nullptr);
+    queue_->offer(id_, {*this, message, when_full::hold});
   }
 
   bool try_tell(owned<letter>& message) noexcept override {
-    return queue_->offer(*this, id_, message, outbound_queue::when_full::refuse, nullptr);
+    return queue_->offer(id_, {*this, message, when_full::refuse});
   }
 
   void tell_when_room(owned<letter> message, promise<void> admitted) noexcept override {
-    queue_->offer(*this, id_, message, outbound_queue::when_full::wait, &admitted);
+    queue_->offer(id_, {*this, message, when_full::wait, &admitted});
   }
 
   void stop(exit_reason /*reason*/, stop_mode mode) noexcept override {

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "messages.hpp"
-#include "remote/src/link/item.hpp"
+
+#include "weir/remote/detail/wire_format.hpp"
 
 namespace weir::detail {
 
@@ -63,7 +64,7 @@ struct entity_item {
 /// Visits up to `most` items, and takes them off the front of `items`.
 template <std::invocable<const entity_item&> Visit>
 void take_entity_items(std::string_view& items, std::size_t most, Visit visit) {
-  take_items<entity_item, v1::EntityItems::kItemsFieldNumber>(items, most, visit);
+  take_repeated<entity_item>(items, v1::EntityItems::kItemsFieldNumber, most, visit);
 }
 
 template <std::invocable<const entity_item&> Visit>

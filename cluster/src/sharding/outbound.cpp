@@ -1,8 +1,5 @@
 #include "outbound.hpp"
 
-#include "remote/src/letters.hpp"
-#include "remote/src/link/item.hpp"
-
 #include "weir/actors/trace.hpp"
 
 #include <fmt/core.h>
@@ -27,40 +24,29 @@ void parcel::absorb(parcel& later) {
   counted_bytes += later.counted_bytes;
 }
 
-bool outbound_queue::offer(endpoint& target, std::string_view id, owned<letter>& message,
-                           when_full policy, promise<void>* admitted) noexcept {
-  bool taken = false;
-  const auto refusal = guarded([&] {
-    const serialised payload{*kind_->type_of(*message).codec->message_in(*message),
-                             kind_->max_payload_bytes};
+bool outbound_queue::offer(std::string_view id, const outgoing& sent) noexcept {
+  const definition::message_type& type = kind_->type_of(*sent.message);
+  return sent.offer(*type.codec, kind_->max_payload_bytes, [&](std::string_view payload) {
     std::unique_lock lock{mutex_};
     if (closed_) {
       closed_->raise();
     }
-    if (policy == when_full::hold || (has_room() && senders_.empty())) {
-      put(id, *message, payload.view());
-      if (admitted != nullptr) {
-        admitted->set();
+    if (sent.policy == when_full::hold || (has_room() && senders_.empty())) {
+      put(id, type, *sent.message, payload);
+      if (sent.admitted != nullptr) {
+        sent.admitted->set();
       }
-    } else if (policy == when_full::wait) {
-      senders_.push_back({endpoint_ptr{&target},
-                          {target, std::move(message), std::move(*admitted)},
+    } else if (sent.policy == when_full::wait) {
+      senders_.push_back({endpoint_ptr{&sent.target},
+                          {sent.target, std::move(sent.message), std::move(*sent.admitted)},
                           std::string{id},
-                          std::string{payload.view()}});
+                          std::string{payload}});
     } else {
-      return;
+      return false;
     }
-    taken = true;
     wake(lock);
-  });
-  if (refusal && policy != when_full::refuse) {
-    turn_back(target, std::move(message), admitted, *refusal);
     return true;
-  }
-  if (taken) {
-    message = nullptr;
-  }
-  return taken;
+  });
 }
 
 void outbound_queue::signal(const entity_item& item) noexcept {
@@ -80,8 +66,8 @@ bool outbound_queue::has_room() const noexcept {
                     < kind_->options.max_buffered_bytes / 2);
 }
 
-void outbound_queue::put(std::string_view id, letter& message, std::string_view payload) {
-  const definition::message_type& type = kind_->type_of(message);
+void outbound_queue::put(std::string_view id, const definition::message_type& type, letter& message,
+                         std::string_view payload) {
   parcel& last = parcel_for(id.size() + payload.size());
   const std::string trace = message.type.traced() ? trace_bytes(message) : std::string{};
   entity_item{id, message.reply ? v1::EntityItem::ASK : v1::EntityItem::TELL, type.hash, payload,
@@ -157,7 +143,8 @@ parcel outbound_queue::take() {
     sender& first = admitted.emplace_back(std::move(senders_.front()));
     senders_.pop_front();
     if (owned<letter> message = first.waiting.admit()) {
-      if (const auto refusal = guarded([&] { put(first.id, *message, first.payload); })) {
+      if (const auto refusal =
+              guarded([&] { put(first.id, kind_->type_of(*message), *message, first.payload); })) {
         turn_back(*first.target, std::move(message), nullptr, *refusal);
       }
     }

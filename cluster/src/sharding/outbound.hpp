@@ -4,6 +4,7 @@
 #include "items.hpp"
 
 #include "weir/actors/detail/waiting_send.hpp"
+#include "weir/remote/detail/outgoing.hpp"
 
 #include <deque>
 #include <mutex>
@@ -36,16 +37,13 @@ struct parcel_waiting : hint {};
 /// adding delay.
 class outbound_queue {
 public:
-  enum class when_full : std::uint8_t { hold, refuse, wait };
-
   /// `total_bytes` is shared by all the shards of one kind.
   outbound_queue(std::shared_ptr<const definition> kind,
                  std::shared_ptr<std::atomic<std::size_t>> total_bytes)
       : kind_{std::move(kind)}, total_bytes_{std::move(total_bytes)} {}
 
-  /// Returns false if the message is still the caller's. `admitted` is for `when_full::wait`.
-  bool offer(endpoint& target, std::string_view id, owned<letter>& message, when_full policy,
-             promise<void>* admitted) noexcept;
+  /// Returns false if the message is still the caller's.
+  bool offer(std::string_view id, const outgoing& sent) noexcept;
 
   /// Adds an item that is not a message.
   void signal(const entity_item& item) noexcept;
@@ -78,7 +76,8 @@ private:
   };
 
   [[nodiscard]] bool has_room() const noexcept;
-  void put(std::string_view id, letter& message, std::string_view payload);
+  void put(std::string_view id, const definition::message_type& type, letter& message,
+           std::string_view payload);
   parcel& parcel_for(std::size_t bytes);
   void wake(std::unique_lock<std::mutex>& lock);
 

@@ -1,11 +1,11 @@
 #include "route.hpp"
 
 #include "core.hpp"
-#include "remote/src/letters.hpp"
 #include "shard.hpp"
 
 #include "weir/actors/detail/supervised.hpp"
 #include "weir/actors/when.hpp"
+#include "weir/remote/detail/letters.hpp"
 
 #include <fmt/core.h>
 

@@ -2,13 +2,13 @@
 
 #include "items.hpp"
 #include "population.hpp"
-#include "remote/src/letters.hpp"
-#include "remote/src/when_done.hpp"
 
 #include "weir/actors/detail/supervised.hpp"
 #include "weir/actors/engine.hpp"
 #include "weir/actors/trace.hpp"
 #include "weir/actors/when.hpp"
+#include "weir/remote/detail/letters.hpp"
+#include "weir/remote/detail/when_done.hpp"
 
 #include <fmt/core.h>
 

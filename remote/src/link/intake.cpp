@@ -1,10 +1,10 @@
 #include "intake.hpp"
 
 #include "node_core.hpp"
-#include "when_done.hpp"
 
 #include "weir/actors/detail/supervised.hpp"
 #include "weir/actors/trace.hpp"
+#include "weir/remote/detail/when_done.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "wire_format.hpp"
+#include "weir/remote/detail/outgoing.hpp"
 
 namespace weir::detail {
 
@@ -72,40 +72,9 @@ struct item {
 };
 
 /// Visits the items of up to `most` fields, and takes them off the front of `frame`.
-template <class Item = item, int Field = v1::LinkFrame::kItemsFieldNumber,
-          std::invocable<const Item&> Visit>
+template <std::invocable<const item&> Visit>
 void take_items(std::string_view& frame, std::size_t most, Visit visit) {
-  for (; most > 0 && !frame.empty(); --most) {
-    take_field(frame, [&visit](int field, std::uint64_t /*number*/, std::string_view content) {
-      if (field == Field) {
-        visit(Item::read(content));
-      }
-    });
-  }
+  take_repeated<item>(frame, v1::LinkFrame::kItemsFieldNumber, most, visit);
 }
-
-/// A message's bytes, made before any lock is taken, however long that takes.
-class serialised {
-public:
-  /// Throws if there are more than `max_bytes`.
-  serialised(const proto& message, std::size_t max_bytes) : size_{message.ByteSizeLong()} {
-    if (size_ > max_bytes) {
-      throw too_large(message, size_, max_bytes);
-    }
-    if (size_ > small_.size()) {
-      large_ = std::make_unique_for_overwrite<std::uint8_t[]>(size_);
-    }
-    message.SerializeWithCachedSizesToArray(large_ ? large_.get() : small_.data());
-  }
-
-  [[nodiscard]] std::string_view view() const noexcept {
-    return {reinterpret_cast<const char*>(large_ ? large_.get() : small_.data()), size_};
-  }
-
-private:
-  std::size_t size_;
-  std::unique_ptr<std::uint8_t[]> large_;
-  std::array<std::uint8_t, 512> small_;
-};
 
 } // namespace weir::detail

@@ -63,9 +63,8 @@ task<> lanes::feed(any_ref actor) {
     if (!first.message) {
       continue;
     }
-    if (!target.try_tell(first.message)) {
-      // If the actor has stopped, this makes the dead letter.
-      static_cast<void>(co_await send_when_room(target, std::move(first.message)).as_result());
+    if (task<> waiting = pass_on(target, std::move(first.message))) {
+      co_await std::move(waiting);
     }
     bytes_ -= first.bytes + letter_bytes;
     first.channel->admitted(first.bytes);

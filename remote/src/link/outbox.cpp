@@ -1,11 +1,11 @@
 #include "outbox.hpp"
 
-#include "letters.hpp"
 #include "stream/credit.hpp"
 
 #include "weir/actors/detail/supervised.hpp"
 #include "weir/actors/engine.hpp"
 #include "weir/actors/trace.hpp"
+#include "weir/remote/detail/letters.hpp"
 #include "weir/streams/detail/batch.hpp"
 
 #include <fmt/core.h>

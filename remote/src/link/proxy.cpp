@@ -114,23 +114,19 @@ public:
   [[nodiscard]] const v1::ActorRef& packed() const noexcept { return target_.packed_; }
 
 private:
-  enum class when_full : std::uint8_t { hold, refuse, wait };
-
   // Returns false if the message is still the caller's.
   bool offer(owned<letter>& message, when_full policy, promise<void>* admitted) noexcept {
-    const signature_codec& codec =
-        **std::ranges::find(codec_.signatures, message->type, &signature_codec::kind);
+    const signature_codec& codec = codec_.of(*message);
     const node_options& limits = target_.node_->options();
     aftermath then;
-    bool taken = false;
-    const auto refusal = guarded([&] {
-      const serialised payload{*codec.message_in(*message), limits.max_message_bytes};
+    const auto take = [&](std::string_view payload) {
+      bool taken = false;
       target_.with_channel([&](outbox& out, out_channel& channel) {
         if (policy == when_full::wait) {
           channel.senders.push_back({endpoint_ptr{this},
                                      {*this, std::move(message), std::move(*admitted)},
                                      &codec,
-                                     std::string{payload.view()}});
+                                     std::string{payload}});
           out.admit_senders(channel, then);
         } else if (policy == when_full::refuse && !channel.has_room()) {
           return;
@@ -138,23 +134,16 @@ private:
           throw error{errc::mailbox_full,
                       "more than max_buffered_bytes wait for " + target_.packed_.address()};
         } else {
-          out.put_message(channel, codec, payload.view(), *message, then);
+          out.put_message(channel, codec, payload, *message, then);
           if (!channel.held.empty() && !channel.holder) {
             channel.holder = endpoint_ptr{this};
           }
         }
         taken = true;
       });
-    });
-    // One that breaks a limit is turned back here, so that `send` reports why.
-    if (refusal && policy != when_full::refuse) {
-      turn_back(*this, std::move(message), admitted, *refusal);
-      taken = true;
-    }
-    if (taken) {
-      message = nullptr;
-    }
-    return taken;
+      return taken;
+    };
+    return outgoing{*this, message, policy, admitted}.offer(codec, limits.max_message_bytes, take);
   }
 
   remote_target& target_;

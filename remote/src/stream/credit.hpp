@@ -1,6 +1,6 @@
 #pragma once
 
-#include "wire_format.hpp"
+#include "weir/remote/detail/wire_format.hpp"
 
 #include <deque>
 

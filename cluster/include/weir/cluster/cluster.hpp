@@ -180,7 +180,9 @@ private:
   template <class Protocol>
   ref<Protocol> router_for(detail::audience_kind audience, const std::string& name,
                            route_options options) const {
-    const detail::route_target target{core_, audience, name, &detail::codec_of<Protocol>, options};
+    const detail::route_target target{
+        core_,  audience, name, &detail::codec_of<Protocol>, &detail::unpack_replica<Protocol>,
+        options};
     return *shared<ref<Protocol>>(key_of(target), true, [&] {
       return std::make_shared<ref<Protocol>>(parent().spawn<detail::router<Protocol>>(target));
     });

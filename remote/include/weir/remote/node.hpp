@@ -9,13 +9,9 @@
 
 namespace weir {
 
-class node;
-
 namespace detail {
 
 struct node_inspection;
-/// For the modules that are built on a node.
-node_core& core_of(const node& self) noexcept;
 
 struct actor_factory {
   std::string argument_type;
@@ -44,6 +40,8 @@ public:
 
   /// Where other nodes reach this one.
   [[nodiscard]] const std::string& address() const noexcept;
+
+  [[nodiscard]] const node_options& options() const noexcept;
 
   [[nodiscard]] weir::peer peer(std::string address) const;
 
@@ -146,8 +144,6 @@ private:
   [[nodiscard]] detail::endpoint_ptr unpack(const v1::ActorRef& packed,
                                             const detail::protocol_codec& codec,
                                             find_options options) const;
-
-  friend detail::node_core& detail::core_of(const node& self) noexcept;
 
   std::shared_ptr<detail::node_core> core_;
 };

@@ -4,6 +4,7 @@
 #include "weir/actors/events.hpp"
 #include "weir/actors/spawn_options.hpp"
 
+#include <algorithm>
 #include <vector>
 
 namespace weir {
@@ -50,6 +51,18 @@ template <std::derived_from<std::exception> Exception>
 constexpr error_rule on(directive action) noexcept {
   return {[](const error& failure) { return failure.as<Exception>() != nullptr; }, action};
 }
+
+namespace detail {
+
+/// What the first rule that matches says.
+inline std::optional<directive> rule_for(const std::vector<error_rule>& rules,
+                                         const error& failure) {
+  const auto rule =
+      std::ranges::find_if(rules, [&](const auto& each) { return each.matches(failure); });
+  return rule == rules.end() ? std::nullopt : std::optional{rule->action};
+}
+
+} // namespace detail
 
 struct child_options {
   /// May be empty: the child is then known only by its ref.

@@ -4,6 +4,10 @@
 
 namespace weir::detail {
 
+/// Passes a letter on, waiting for room if it must. An empty task means that it has gone. It does
+/// not fail, since one that is refused is a dead letter already.
+task<> pass_on(endpoint& target, owned<letter> message);
+
 /// A message whose sender waits for room. Destroyed unadmitted, it fails that sender with
 /// `errc::stopped`. `target` must outlive it.
 class waiting_send {

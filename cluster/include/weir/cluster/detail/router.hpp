@@ -2,7 +2,7 @@
 
 #include "weir/actors/context.hpp"
 #include "weir/cluster/options.hpp"
-#include "weir/remote/detail/codec.hpp"
+#include "weir/remote/node.hpp"
 
 namespace weir::detail {
 
@@ -15,8 +15,15 @@ struct route_target {
   audience_kind audience;
   std::string name;
   const protocol_codec* codec;
+  any_ref (*unpack)(const node& self, const v1::ActorRef& packed);
   route_options options;
 };
+
+/// A replica may be of an older version, which lacks some of the protocol.
+template <class Protocol>
+any_ref unpack_replica(const node& self, const v1::ActorRef& packed) {
+  return self.unpack<Protocol>(packed, {.partial = true});
+}
 
 /// The untyped part of `router`.
 class routing {

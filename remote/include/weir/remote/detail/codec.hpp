@@ -79,6 +79,19 @@ inline constexpr signature_codec codec_for{
 
 /// Its address is the protocol's identity.
 struct protocol_codec {
+  /// Where a letter of this protocol is among `signatures`.
+  [[nodiscard]] std::size_t index_of(const letter& message) const noexcept {
+    std::size_t index = 0;
+    while (signatures[index]->kind != message.type) {
+      ++index;
+    }
+    return index;
+  }
+
+  [[nodiscard]] const signature_codec& of(const letter& message) const noexcept {
+    return *signatures[index_of(message)];
+  }
+
   std::span<const signature_codec* const> signatures;
 };
 

@@ -92,6 +92,18 @@ void for_each_field(std::string_view message, Visit visit) {
   }
 }
 
+/// Takes up to `most` fields off the front of `message`, and visits those numbered `repeated`.
+template <class Item, std::invocable<const Item&> Visit>
+void take_repeated(std::string_view& message, int repeated, std::size_t most, Visit visit) {
+  for (; most > 0 && !message.empty(); --most) {
+    take_field(message, [&](int field, std::uint64_t /*number*/, std::string_view content) {
+      if (field == repeated) {
+        visit(Item::read(content));
+      }
+    });
+  }
+}
+
 inline bool parse(proto& into, std::string_view bytes) {
   return into.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
 }
