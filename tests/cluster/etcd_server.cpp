@@ -1,5 +1,6 @@
 #include "etcd_server.hpp"
 
+#include "support/logged.hpp"
 #include "support/port.hpp"
 
 namespace cast {
@@ -54,9 +55,7 @@ void etcd_servers::start(std::size_t member) {
                    {"--client-cert-auth", "--trusted-ca-file=" + certs_ + "/authority.crt",
                     "--cert-file=" + certs_ + "/etcd.crt", "--key-file=" + certs_ + "/etcd.key"});
   }
-  // Its log would fill a pipe.
-  command.insert(command.begin(), {"/bin/sh", "-c", R"(exec "$@" >>"$0" 2>&1)", folder_ / "log"});
-  running_[member].emplace(std::move(command));
+  running_[member].emplace(support::logged_to(folder_ / "log", std::move(command)));
 }
 
 void etcd_servers::wipe(std::size_t member) const {

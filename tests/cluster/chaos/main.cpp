@@ -1,6 +1,7 @@
 #include "cluster/etcd_server.hpp"
 #include "history.hpp"
 #include "hosts.hpp"
+#include "support/logged.hpp"
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
@@ -105,14 +106,13 @@ private:
   void start(std::size_t member) {
     names_[member] = fmt::format("m{}.{}", member, ++runs_);
     support::strings command = hosts_.launcher(member);
-    command.insert(command.end(),
-                   {"sh", "-c", R"(exec "$@" >>"$0" 2>&1)", folder_ / (names_[member] + ".log"),
-                    std::filesystem::canonical("/proc/self/exe").concat("-member"), names_[member],
-                    history_});
+    command.insert(command.end(), {std::filesystem::canonical("/proc/self/exe").concat("-member"),
+                                   names_[member], history_});
     members_[member].emplace(
-        command, support::strings{"WEIR_NODE_LISTEN=" + hosts::address(member) + ":7400",
-                                  "WEIR_NODE_TRUSTED_NETWORK=true",
-                                  "WEIR_CLUSTER_REGISTRY=" + etcd_.address(member)});
+        support::logged_to(folder_ / (names_[member] + ".log"), command),
+        support::strings{"WEIR_NODE_LISTEN=" + hosts::address(member) + ":7400",
+                         "WEIR_NODE_TRUSTED_NETWORK=true",
+                         "WEIR_CLUSTER_REGISTRY=" + etcd_.address(member)});
   }
 
   void say(const std::string& what, std::chrono::milliseconds length) const {
