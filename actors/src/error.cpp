@@ -1,11 +1,23 @@
 #include "weir/actors/error.hpp"
 
+#include "weir/actors/detail/descriptor.hpp"
+#include "weir/actors/detail/shortage.hpp"
 #include "weir/actors/exit_reason.hpp"
+
+#include <sys/eventfd.h>
 
 #include <cerrno>
 #include <system_error>
+#include <vector>
 
 namespace weir {
+namespace {
+
+struct shortage_error : error {
+  using error::error;
+};
+
+} // namespace
 
 error::error(errc code, const std::string& text, const error& cause)
     : runtime_error{text}, code_{code}, exception_{cause.exception_}, origin_{cause.origin_} {
@@ -30,7 +42,30 @@ error error::caught(const std::exception& exception) {
 
 error error::from_errno(const std::string& action) {
   const int number = errno;
-  return {errc::io, action + ": " + std::generic_category().message(number)};
+  const std::string text = action + ": " + std::generic_category().message(number);
+  if (detail::is_shortage(number)) {
+    return {errc::io, text, from(std::make_exception_ptr(shortage_error{errc::io, text}))};
+  }
+  return {errc::io, text};
+}
+
+bool detail::is_shortage(int number) noexcept {
+  return number == EMFILE || number == ENFILE || number == ENOSPC || number == EDQUOT
+         || number == ENOBUFS || number == ENOMEM;
+}
+
+bool detail::is_shortage(const error& failure) noexcept {
+  return failure.as<shortage_error>() != nullptr;
+}
+
+bool detail::has_spare_descriptors(std::size_t count) {
+  std::vector<descriptor> held(count);
+  for (descriptor& each : held) {
+    if (each = descriptor{::eventfd(0, EFD_CLOEXEC)}; !each) {
+      return false;
+    }
+  }
+  return true;
 }
 
 void error::raise() const {

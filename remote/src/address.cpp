@@ -53,7 +53,6 @@ std::string host_and_port::target() const {
   return (!address ? "dns:///" : address->is_v4() ? "ipv4:" : "ipv6:") + text();
 }
 
-// gRPC would say only that it failed, and would be content with one address out of several.
 void check_listening(const node_options& options) {
   const host_and_port wanted{options.listen};
   const auto refuse = [&](errc code, const std::string& why) {
@@ -70,19 +69,7 @@ void check_listening(const node_options& options) {
     refuse(errc::invalid_argument, "beyond loopback a node needs mutual TLS (see `weir certs`), or "
                                    "trusted_network = true if anyone who can reach it may use it");
   }
-  bool bound = false;
-  for (const auto& each : found) {
-    try {
-      const asio::ip::tcp::acceptor probe{io, each.endpoint()};
-      bound = true;
-    } catch (const asio::system_error& refused) {
-      failure = refused.code();
-      if (failure == asio::error::address_in_use) {
-        refuse(errc::io, failure.message());
-      }
-    }
-  }
-  if (!bound) {
+  if (failure) {
     refuse(errc::io, failure.message());
   }
 }

@@ -17,7 +17,7 @@ struct host_and_port {
   std::uint16_t port = 0;
 };
 
-/// Throws if the node may not, or cannot, listen where `options` say.
+/// Throws if the node may not listen where `options` say.
 void check_listening(const node_options& options);
 
 /// What to tell other nodes, given where this one is bound.

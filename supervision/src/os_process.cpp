@@ -3,7 +3,7 @@
 #include "weir/actors/detail/io_thread.hpp"
 #include "weir/actors/when.hpp"
 
-#include <asio/posix/stream_descriptor.hpp>
+#include <asio/io_context.hpp>
 #include <asio/post.hpp>
 #include <fmt/core.h>
 
@@ -72,10 +72,13 @@ std::vector<std::string> environment_with(std::map<std::string, std::string> var
     sigset_t none;
     ::sigemptyset(&none);
     ::sigprocmask(SIG_SETMASK, &none, nullptr);
-    ::dup2(::open("/dev/null", O_RDONLY), STDIN_FILENO);
+    ::close(STDIN_FILENO); // Its place is then free, however many descriptors are open.
+    ::open("/dev/null", O_RDONLY);
     ::close_range(ready_descriptor, ~0U, CLOSE_RANGE_CLOEXEC);
     if (ready >= 0) {
-      errors = ::fcntl(errors, F_DUPFD_CLOEXEC, ready_descriptor + 1);
+      if (errors == ready_descriptor) {
+        errors = ::fcntl(errors, F_DUPFD_CLOEXEC, ready_descriptor + 1);
+      }
       ::dup2(ready, ready_descriptor);
       ::fcntl(ready_descriptor, F_SETFD, 0);
     }
@@ -84,22 +87,6 @@ std::vector<std::string> environment_with(std::map<std::string, std::string> var
     [[maybe_unused]] const auto written = ::write(errors, &failure, sizeof failure);
   }
   ::_exit(127);
-}
-
-// The wait holds a duplicate, and ends with the process at the latest.
-future<> readable(const descriptor& watched) {
-  auto [ready, outcome] = make_promise<>();
-  const int duplicate = ::fcntl(watched.get(), F_DUPFD_CLOEXEC, 0);
-  if (duplicate < 0) {
-    throw error::from_errno("cannot watch a child process");
-  }
-  auto stream = std::make_unique<asio::posix::stream_descriptor>(io_thread(), duplicate);
-  asio::posix::stream_descriptor& waiting = *stream;
-  waiting.async_wait(asio::posix::stream_descriptor::wait_read,
-                     [held = std::move(stream), done = std::move(ready)](asio::error_code) mutable {
-                       done.set();
-                     });
-  return std::move(outcome);
 }
 
 } // namespace
@@ -138,18 +125,28 @@ os_process::os_process(const process_options& options) : program_{options.progra
     throw error::from_errno("cannot run " + program_);
   }
   exec_errors.writer = {};
-  int failure = 0;
-  if (TEMP_FAILURE_RETRY(::read(exec_errors.reader.get(), &failure, sizeof failure)) <= 0) {
-    exit_watch_ = descriptor{static_cast<int>(::syscall(SYS_pidfd_open, id_, 0))};
-    failure = errno;
-  }
-  if (!exit_watch_) {
+  try {
+    watch(exec_errors.reader, ready ? std::move(ready->reader) : descriptor{});
+  } catch (...) {
     kill_and_reap();
+    throw;
+  }
+}
+
+// All that is needed later is opened here, so that a shortage of descriptors cannot end a child.
+void os_process::watch(const descriptor& exec_errors, descriptor ready) {
+  if (int failure = 0;
+      TEMP_FAILURE_RETRY(::read(exec_errors.get(), &failure, sizeof failure)) > 0) {
     errno = failure;
     throw error::from_errno("cannot run " + program_);
   }
+  descriptor process{static_cast<int>(::syscall(SYS_pidfd_open, id_, 0))};
+  if (!process) {
+    throw error::from_errno("cannot run " + program_);
+  }
+  exit_watch_.emplace(std::move(process));
   if (ready) {
-    ready_pipe_ = std::move(ready->reader);
+    ready_pipe_.emplace(std::move(ready));
   }
 }
 
@@ -168,8 +165,8 @@ void os_process::kill_and_reap() const noexcept {
   TEMP_FAILURE_RETRY(::waitpid(id_, nullptr, 0));
 }
 
-task<exit_reason> os_process::exited() const {
-  co_await readable(exit_watch_);
+task<exit_reason> os_process::exited() {
+  co_await exit_watch_->ready(direction::in);
   siginfo_t end{};
   // It stays a zombie until the destructor, so that its id cannot pass to another process.
   if (::waitid(P_PID, static_cast<id_t>(id_), &end, WEXITED | WNOWAIT) != 0) {
@@ -201,7 +198,7 @@ task<> os_process::wait_for_note() {
     if (!ready_pipe_) {
       co_await sleep(forever);
     }
-    co_await readable(ready_pipe_);
+    co_await ready_pipe_->ready(direction::in);
   }
 }
 
@@ -213,9 +210,9 @@ bool os_process::read_note() {
                   fmt::format("the ready line of {} is over {} bytes", program_, max_note_bytes)};
     }
     std::array<char, 256> piece{};
-    const ssize_t length = ::read(ready_pipe_.get(), piece.data(), piece.size());
+    const ssize_t length = ready_pipe_ ? ::read(ready_pipe_->get(), piece.data(), piece.size()) : 0;
     if (length == 0) {
-      ready_pipe_ = {};
+      ready_pipe_.reset();
     }
     if (length <= 0) {
       return false;

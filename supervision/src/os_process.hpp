@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weir/actors/detail/descriptor.hpp"
+#include "weir/actors/detail/watched.hpp"
 #include "weir/supervision/process.hpp"
 
 #include <sys/types.h>
@@ -23,20 +23,21 @@ public:
   [[nodiscard]] pid_t id() const noexcept { return id_; }
   void signal(int number) const noexcept;
 
-  task<exit_reason> exited() const;
+  task<exit_reason> exited();
 
   /// The line that the process writes when it is ready. Throws if it ends without writing one.
   task<std::string> ready_note();
 
 private:
+  void watch(const descriptor& exec_errors, descriptor ready);
   void kill_and_reap() const noexcept;
   bool read_note();
   task<> wait_for_note();
 
   std::string program_;
   pid_t id_ = -1;
-  descriptor exit_watch_;
-  descriptor ready_pipe_; // Closed once the process has closed its end.
+  std::optional<watched> exit_watch_;
+  std::optional<watched> ready_pipe_; // Closed once the process has closed its end.
   std::string note_;
 };
 

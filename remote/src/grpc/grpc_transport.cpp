@@ -5,7 +5,9 @@
 #include "raw_methods.hpp"
 #include "settings.hpp"
 
+#include "weir/actors/detail/shortage.hpp"
 #include "weir/actors/engine.hpp"
+#include "weir/streams/detail/port.hpp"
 
 #include <absl/synchronization/mutex.h>
 #include <grpcpp/create_channel.h>
@@ -19,6 +21,9 @@ namespace {
 /// Unused connections that are kept for the next call.
 constexpr std::size_t max_idle_channels = 64;
 
+/// More than a node takes to start. gRPC aborts if it cannot open its own.
+constexpr std::size_t descriptors_to_start = 16;
+
 class grpc_transport final : public wire::transport {
 public:
   grpc_transport(const node_options& options, engine& workers)
@@ -28,10 +33,14 @@ public:
   std::string listen() override {
     check_listening(options_);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-    grpc::ServerBuilder builder;
     host_and_port address{options_.listen};
-    int port = 0;
-    builder.AddListeningPort(address.text(), settings_.server_credentials, &port);
+    // gRPC 1.51 stops accepting for good once it has met a shortage of descriptors.
+    port_.emplace(tcp_address{address.host, address.port});
+    rehearse();
+    grpc::ServerBuilder builder;
+    connections_ = builder.experimental().AddExternalConnectionAcceptor(
+        grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
+        settings_.server_credentials);
     settings_.apply_to(builder);
     for (std::size_t each = 0; each < methods_.size(); ++each) {
       const auto which = static_cast<wire::method>(each);
@@ -47,12 +56,9 @@ public:
     queue_ = builder.AddCompletionQueue();
     server_ = builder.BuildAndStart();
     if (!server_) {
-      throw error{errc::io, "cannot listen on " + options_.listen
-                                + (options_.tls.key.empty()
-                                       ? ""
-                                       : ": check that the TLS key matches the certificate")};
+      throw error{errc::io, "cannot listen on " + options_.listen};
     }
-    address.port = static_cast<std::uint16_t>(port);
+    address.port = port_->number();
     return address.text();
   }
 
@@ -62,6 +68,12 @@ public:
       await_call(each);
     }
     events_.emplace(*queue_, &workers_);
+    port_->serve([this](descriptor accepted) {
+      settings_.apply_to(accepted);
+      grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
+      connection.fd = accepted.release();
+      connections_->HandleNewConnection(&connection);
+    });
   }
 
   std::shared_ptr<wire::call> dial(const std::string& address, wire::method which) override {
@@ -75,6 +87,7 @@ public:
 
   void close(duration patience) noexcept override {
     std::call_once(closed_, [&] {
+      port_.reset();
       if (!events_) {
         return;
       }
@@ -97,6 +110,21 @@ public:
   }
 
 private:
+  // gRPC tells whether it can use the credentials only when it opens a port itself. That is also
+  // when it learns whether there is IPv6, which it never asks again.
+  void rehearse() const {
+    host_and_port any_port{options_.listen};
+    any_port.port = 0;
+    if (!grpc::ServerBuilder{}
+             .AddListeningPort(any_port.text(), settings_.server_credentials)
+             .BuildAndStart()) {
+      throw error{errc::io, "cannot listen on " + options_.listen
+                                + (options_.tls.key.empty()
+                                       ? ""
+                                       : ": check that the TLS key matches the certificate")};
+    }
+  }
+
   void await_call(raw_method& method) {
     method.next = std::make_shared<server_call>(calls_);
     method.service->request(method.index, *method.next, *queue_, &method.arrived);
@@ -152,6 +180,8 @@ private:
   raw_service inspection_service_;
   std::array<raw_method, method_names.size()> methods_;
   std::unique_ptr<grpc::Server> server_;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> connections_;
+  std::optional<port> port_;
   std::optional<event_loop> events_;
   std::once_flag closed_;
   std::size_t failed_requests_ = 0;
@@ -164,6 +194,9 @@ private:
 } // namespace
 
 std::unique_ptr<wire::transport> make_grpc_transport(const node_options& options, engine& workers) {
+  if (!has_spare_descriptors(descriptors_to_start)) {
+    throw error::from_errno("cannot start a node");
+  }
   // Debian's Abseil is a debug build, which records every lock that gRPC takes in one global graph.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   return std::make_unique<grpc_transport>(options, workers);

@@ -1,5 +1,6 @@
 #include "metadata.hpp"
 
+#include "weir/actors/detail/shortage.hpp"
 #include "weir/remote/transport.hpp"
 
 #include <grpc/grpc_security_constants.h>
@@ -51,6 +52,10 @@ error failure_of(const grpc::Status& status, const grpc::ClientContext& context)
   }
   if (status.error_code() == grpc::UNIMPLEMENTED) {
     return {errc::not_found, "the server there is not a Weir node"};
+  }
+  // gRPC would blame the name servers.
+  if (status.error_message().starts_with("DNS resolution failed") && !has_spare_descriptors(1)) {
+    return {errc::connection_lost, error::from_errno("cannot look the host up").what()};
   }
   return {status.error_code() == grpc::RESOURCE_EXHAUSTED ? errc::limit_exceeded
                                                           : errc::connection_lost,

@@ -4,6 +4,9 @@
 
 #include <grpcpp/resource_quota.h>
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
 #include <fstream>
 #include <sstream>
 
@@ -80,7 +83,7 @@ grpc_settings::grpc_settings(const node_options& options)
   // ping back, the kernel gives up instead: gRPC sets TCP_USER_TIMEOUT to the same timeout.
   both_sides_ = {
       {GRPC_ARG_KEEPALIVE_TIME_MS, failure_timeout_ms_ / 4},
-      {GRPC_ARG_KEEPALIVE_TIMEOUT_MS, failure_timeout_ms_ - failure_timeout_ms_ / 4},
+      {GRPC_ARG_KEEPALIVE_TIMEOUT_MS, ping_timeout_ms()},
       {GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0},
       {GRPC_ARG_MAX_RECEIVE_MESSAGE_LENGTH,
        clamped(std::min<std::size_t>(options.max_message_bytes, INT_MAX) + frame_slack_bytes)},
@@ -98,7 +101,6 @@ void grpc_settings::apply_to(grpc::ServerBuilder& builder) const {
   for (const auto& [name, value] : both_sides_) {
     builder.AddChannelArgument(name, value);
   }
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);        // Two nodes would share a port.
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0); // It would hang up on heartbeats.
   builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, failure_timeout_ms_);
   builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, max_idle_ms);
@@ -106,6 +108,13 @@ void grpc_settings::apply_to(grpc::ServerBuilder& builder) const {
   // gRPC would inflate a message, to any size, before it checked the limit.
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+}
+
+void grpc_settings::apply_to(const descriptor& accepted) const {
+  for (const auto& [name, value] :
+       {std::pair{TCP_NODELAY, 1}, {TCP_USER_TIMEOUT, ping_timeout_ms()}}) {
+    ::setsockopt(accepted.get(), IPPROTO_TCP, name, &value, sizeof(value));
+  }
 }
 
 } // namespace weir::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "weir/actors/detail/descriptor.hpp"
 #include "weir/remote/options.hpp"
 
 #include <grpcpp/security/credentials.h>
@@ -19,11 +20,18 @@ public:
 
   void apply_to(grpc::ServerBuilder& builder) const;
 
+  /// Sets what gRPC sets on a connection that it has accepted itself.
+  void apply_to(const descriptor& accepted) const;
+
   std::shared_ptr<grpc::ServerCredentials> server_credentials;
   std::shared_ptr<grpc::ChannelCredentials> channel_credentials;
   grpc::ChannelArguments channel_arguments;
 
 private:
+  [[nodiscard]] int ping_timeout_ms() const {
+    return failure_timeout_ms_ - failure_timeout_ms_ / 4;
+  }
+
   std::vector<std::pair<const char*, int>> both_sides_;
   int failure_timeout_ms_;
 };

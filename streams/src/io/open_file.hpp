@@ -1,6 +1,6 @@
 #pragma once
 
-#include "watched.hpp"
+#include "weir/actors/detail/watched.hpp"
 
 #include <filesystem>
 

@@ -4,21 +4,20 @@
 #include "tcp_socket.hpp"
 
 #include "weir/actors/detail/log.hpp"
+#include "weir/actors/detail/shortage.hpp"
 
 namespace weir {
 namespace detail {
-namespace {
 
-/// The socket stays ready while a connection cannot be accepted, so waiting for it would spin.
-constexpr std::chrono::milliseconds retry_after{50};
-
-constexpr std::chrono::minutes report_every{1};
-
-bool is_shortage(int number) noexcept {
-  return number == EMFILE || number == ENFILE || number == ENOBUFS || number == ENOMEM;
+bool accept_shortage::explains(int number, const tcp_address& address) {
+  if (const auto moment = std::chrono::steady_clock::now();
+      is_shortage(number) && moment >= quiet_until_) {
+    quiet_until_ = moment + std::chrono::minutes{1};
+    log_info("connections to " + to_string(address)
+             + " are waiting: " + std::generic_category().message(number));
+  }
+  return is_shortage(number);
 }
-
-} // namespace
 
 task<std::optional<tcp_connection>> acceptor::read() {
   for (;;) {
@@ -33,21 +32,12 @@ task<std::optional<tcp_connection>> acceptor::read() {
     if (number == EINVAL || number == EBADF) {
       throw error::from_errno("cannot accept on " + to_string(address_));
     }
-    if (is_shortage(number)) {
-      report_shortage(number);
-      co_await sleep(retry_after);
+    if (shortage_.explains(number, address_)) {
+      co_await sleep(accept_shortage::retry_after);
     } else {
       // Any other failure belongs to one connection, which has gone.
       co_await socket_->ready(direction::in);
     }
-  }
-}
-
-void acceptor::report_shortage(int number) {
-  if (now() >= quiet_until_) {
-    quiet_until_ = now() + report_every;
-    log_info("connections to " + to_string(address_)
-             + " are waiting: " + std::generic_category().message(number));
   }
 }
 
@@ -61,14 +51,7 @@ task<tcp_listener> tcp_listen(tcp_address address, tcp_options options) {
   auto candidates = co_await detail::resolve(address, later(now(), options.connect_timeout));
   int number = 0;
   for (detail::socket_address& each : candidates) {
-    detail::descriptor socket = each.open();
-    if (socket) {
-      // A server that restarts must not wait for its old connections to time out.
-      detail::set_option(socket.get(), SOL_SOCKET, SO_REUSEADDR, 1);
-    }
-    if (socket && ::bind(socket.get(), each.get(), each.size) == 0
-        && ::listen(socket.get(), SOMAXCONN) == 0
-        && ::getsockname(socket.get(), each.get(), &each.size) == 0) {
+    if (detail::descriptor socket = each.listen()) {
       co_return tcp_listener{std::make_shared<detail::watched>(std::move(socket)), each.numeric(),
                              options};
     }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "watched.hpp"
-
+#include "weir/actors/detail/watched.hpp"
 #include "weir/streams/tcp.hpp"
 
 #include <sys/socket.h>
