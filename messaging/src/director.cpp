@@ -1,5 +1,6 @@
 #include "app_core.hpp"
 
+#include "weir/actors/detail/shortage.hpp"
 #include "weir/actors/when.hpp"
 #include "weir/supervision/supervisor.hpp"
 
@@ -10,7 +11,7 @@ namespace {
 
 bool is_outage(const error& failure) noexcept {
   return failure.code() == errc::unreachable || failure.code() == errc::connection_lost
-         || failure.code() == errc::timeout;
+         || failure.code() == errc::timeout || weir::detail::is_shortage(failure);
 }
 
 /// Gives true if the supervisor should start `failed` again. Otherwise it is over.

@@ -4,6 +4,7 @@
 #include "weir/messaging/batched.hpp"
 #include "weir/messaging/detail/handle.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -12,14 +13,14 @@ namespace weir::messaging {
 namespace {
 
 void close_file(std::FILE* file) noexcept {
-  static_cast<void>(std::fclose(file)); // Every batch has been flushed, and checked.
+  static_cast<void>(std::fclose(file)); // Every batch has been written, and checked.
 }
 
 class appender final : public batch_writer<std::string> {
 public:
   explicit appender(line_file options)
       : options_{std::move(options)}, file_{std::fopen(options_.path.c_str(), "a+e")} {
-    check(file_ != nullptr);
+    check(file_ != nullptr && std::setvbuf(file_.get(), nullptr, _IONBF, 0) == 0);
     // A killed writer can leave half a line, which must not spoil the next.
     if (std::fseek(file_.get(), -1, SEEK_END) == 0) {
       text_ = std::fgetc(file_.get()) == '\n' ? "" : "\n";
@@ -37,14 +38,28 @@ public:
         text_.append(line).push_back('\n');
       }
     }
-    check(std::fwrite(text_.data(), 1, text_.size(), file_.get()) == text_.size()
-          && std::fflush(file_.get()) == 0);
+    if (const std::size_t written = std::fwrite(text_.data(), 1, text_.size(), file_.get());
+        written < text_.size()) {
+      take_back(written);
+      check(false);
+    }
     text_.clear();
     // A terminal or a pipe cannot be synced.
     check(!options_.sync || ::fdatasync(::fileno(file_.get())) == 0 || errno == EINVAL);
   }
 
 private:
+  // A full disk must not leave half a line. What another writer has added since must stay.
+  void take_back(std::size_t written) const noexcept {
+    const int reason = errno;
+    const int file = ::fileno(file_.get());
+    if (struct stat found{};
+        ::fstat(file, &found) == 0 && found.st_size == ::lseek(file, 0, SEEK_CUR)) {
+      std::ignore = ::ftruncate(file, found.st_size - static_cast<off_t>(written));
+    }
+    errno = reason;
+  }
+
   void check(bool succeeded) const {
     if (!succeeded) {
       throw error::from_errno("cannot write " + options_.path.string());

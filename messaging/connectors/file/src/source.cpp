@@ -21,19 +21,33 @@ std::uint64_t read_position(const fs::path& file) {
     return 0;
   }
   std::int64_t lines = -1;
-  if (std::ifstream in{file}; !(in >> lines) || lines < 0 || !(in >> std::ws).eof()) {
+  std::ifstream in{file};
+  if (!in) {
+    throw error::from_errno("cannot read " + file.string());
+  }
+  if (!(in >> lines) || lines < 0 || !(in >> std::ws).eof()) {
     throw error{errc::bad_input, file.string() + " does not hold a number of lines"};
   }
   return static_cast<std::uint64_t>(lines);
+}
+
+void save_position(const fs::path& file, std::uint64_t lines) {
+  if (file.empty()) {
+    return;
+  }
+  const fs::path fresh = file.string() + ".new";
+  if (!(std::ofstream{fresh} << lines << '\n'
+                             << std::flush)
+      || std::rename(fresh.c_str(), file.c_str()) != 0) {
+    throw error::from_errno("cannot write " + fresh.string());
+  }
 }
 
 /// Fetches nothing: it only hears the answers, and saves the position.
 class bookmark final : public poller<std::string> {
 public:
   bookmark(fs::path file, std::uint64_t first)
-      : file_{std::move(file)}, ledger_{first}, saved_{~first} {
-    bookmark::commit(); // A position that cannot be saved is found now, and not at the end.
-  }
+      : file_{std::move(file)}, ledger_{first}, saved_{first} {}
 
   bool fetch(intake<std::string>& /*into*/) override {
     if (const auto moment = std::chrono::steady_clock::now(); moment >= next_save_) {
@@ -52,14 +66,9 @@ public:
   }
 
   void commit() override {
-    if (file_.empty() || std::exchange(saved_, ledger_.position()) == ledger_.position()) {
-      return;
+    if (std::exchange(saved_, ledger_.position()) != ledger_.position()) {
+      save_position(file_, saved_);
     }
-    const fs::path fresh = file_.string() + ".new";
-    if (!(std::ofstream{fresh} << saved_ << '\n' << std::flush)) {
-      throw error::from_errno("cannot write " + fresh.string());
-    }
-    fs::rename(fresh, file_);
   }
 
 private:
@@ -104,7 +113,11 @@ struct numbering {
 source<record> file_source(line_file file, on_ready ready) {
   require_setting(file.path.native(), "path");
   const auto position = [saved = file.position] {
-    return blocking([saved] { return read_position(saved); });
+    return blocking([saved] {
+      const std::uint64_t first = read_position(saved);
+      save_position(saved, first); // One that cannot be saved is found now, and not at the end.
+      return first;
+    });
   };
   const auto lines_from = [file = std::move(file), ready = std::move(ready)](std::uint64_t first) {
     return pipeline{[=](run_scope& scope) {

@@ -1,5 +1,7 @@
 #include "statement.hpp"
 
+#include "weir/actors/detail/shortage.hpp"
+
 #include <fmt/core.h>
 
 namespace weir::messaging::detail {
@@ -98,6 +100,14 @@ row sqlite_statement::current_row() const {
 }
 
 void sqlite_statement::check(int code) const {
+  if (code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_CANTOPEN) {
+    const std::string action = fmt::format("{}: {}", path_, sqlite3_errmsg(connection()));
+    // SQLite keeps no reason for a full disk.
+    errno = code == SQLITE_FULL ? ENOSPC : sqlite3_system_errno(connection());
+    if (weir::detail::is_shortage(errno)) {
+      throw error::from_errno(action);
+    }
+  }
   if (code != SQLITE_OK) {
     const errc kind = code == SQLITE_BUSY    ? errc::timeout
                       : code == SQLITE_ERROR ? errc::invalid_argument
