@@ -3,11 +3,6 @@
 #include <functional>
 #include <memory>
 #include <string>
-#include <thread>
-
-namespace httplib {
-class Server; // NOLINT(readability-identifier-naming)
-} // namespace httplib
 
 namespace weir::detail {
 
@@ -37,9 +32,10 @@ public:
   [[nodiscard]] const std::string& origin() const noexcept { return origin_; }
 
 private:
-  std::unique_ptr<httplib::Server> server_;
+  struct parts;
+
+  std::unique_ptr<parts> parts_;
   std::string origin_;
-  std::thread thread_;
 };
 
 } // namespace weir::detail

@@ -9,6 +9,8 @@
 
 #include <prometheus/registry.h>
 
+#include <set>
+
 namespace weir {
 namespace detail {
 namespace {
@@ -67,7 +69,7 @@ public:
     }
   }
 
-  // Closing a server waits for its threads, which a worker should not. A client that dawdles must
+  // Closing a server waits for its threads, which a worker should not. An answer that is slow must
   // not hold up the actors that stop after this one.
   task<> on_stop() {
     future<> closed = blocking([servers = std::move(servers_)]() mutable { servers.clear(); });
@@ -101,6 +103,13 @@ observer::observer(context& owner, std::optional<node> self, detail::cluster_vie
       options,
       std::make_shared<detail::bulletin>(std::move(self), std::move(group), options.interval),
       metrics_, detail::served_urls{metrics_url_, dashboard_url_});
+}
+
+prometheus::Registry& observer::metrics() const {
+  static std::mutex mutex;
+  static auto* const kept = new std::set<std::shared_ptr<prometheus::Registry>>;
+  const std::scoped_lock lock{mutex};
+  return **kept->insert(metrics_).first;
 }
 
 future<exit_reason> observer::stop() const {

@@ -35,7 +35,7 @@ reporter::reporter(context& ctx, const observe_options& options, std::shared_ptr
     : ctx_{ctx}, interval_{options.interval}, board_{std::move(board)},
       samples_{ctx, options.interval}, events_{new journal{ctx}},
       subscription_{endpoint_ptr{events_}}, started_{now()}, last_report_{started_},
-      actors_{options.stuck_after} {
+      actors_{options.stuck_after}, trees_{ctx} {
   ctx.events().subscribe(subscription_);
   ctx.launch(keep_reporting());
 }

@@ -97,6 +97,16 @@ private:
 
 } // namespace
 
+tree_report::tree_report(context& inside)
+    : ends_{inside, [this](const any_ref& top, const exit_reason& reason) {
+              const std::scoped_lock lock{mutex_};
+              given_up_.erase(top.path());
+              if (reason.failed() && given_up_.size() < max_given_up) {
+                given_up_[top.path()] = {top, printable(reason.cause().what())};
+              }
+            }} {
+}
+
 task<> tree_report::write(std::vector<sighting> supervisors, v1::NodeReport& into) {
   const time_point give_up = now() + answer_time;
   std::vector<std::pair<const endpoint*, try_future<supervisor_reading>>> asked;
@@ -124,28 +134,17 @@ task<> tree_report::write(std::vector<sighting> supervisors, v1::NodeReport& int
 }
 
 void tree_report::check_tops(const std::vector<sighting>& supervisors, v1::NodeReport& into) {
-  for (auto top = tops_.begin(); top != tops_.end();) {
-    if (!top->second.ready()) {
-      ++top;
-      continue;
-    }
-    const future_share ended = std::move(top->second).share();
-    const auto& reason = static_cast<state_of<exit_reason>&>(*ended).value;
-    if (reason && reason->failed() && given_up_.size() < max_given_up) {
-      given_up_[top->first] = printable(reason->cause().what());
-    }
-    top = tops_.erase(top);
-  }
+  const std::scoped_lock lock{mutex_};
   for (const sighting& each : supervisors) {
-    if (each.parent == nullptr && each.actor.endpoint().alive()
-        && !tops_.contains(each.actor.path())) {
-      tops_.emplace(each.actor.path(), each.actor.stopped());
-      given_up_.erase(each.actor.path());
+    if (const auto earlier = given_up_.find(each.actor.path()); earlier != given_up_.end()
+                                                                && earlier->second.top != each.actor
+                                                                && each.actor.endpoint().alive()) {
+      given_up_.erase(earlier);
     }
   }
-  for (const auto& [path, why] : given_up_) {
+  for (const auto& [path, end] : given_up_) {
     into.set_healthy(false);
-    add_concern(into, why);
+    add_concern(into, end.why);
   }
 }
 

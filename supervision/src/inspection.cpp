@@ -4,6 +4,8 @@
 
 #include "weir/actors/detail/inspection.hpp"
 
+#include <mutex>
+
 namespace weir::detail {
 namespace {
 
@@ -29,7 +31,42 @@ supervisor_reading read(tree_node& node, std::size_t few) {
   return found;
 }
 
+bool is_root(const any_ref& actor) {
+  return type_of_actor(actor.endpoint()).name == "root" && actor.path() == "root";
+}
+
+struct top_watches {
+  std::mutex mutex;
+  std::vector<const top_watch*> all;
+};
+
+// Never destroyed: a system with static storage may outlive it.
+top_watches& watches() {
+  static auto* const made = new top_watches;
+  return *made;
+}
+
 } // namespace
+
+top_watch::top_watch(context& inside, listener ended)
+    : home_{&endpoint_of(inside).home()}, ended_{std::move(ended)} {
+  const std::scoped_lock lock{watches().mutex};
+  watches().all.push_back(this);
+}
+
+top_watch::~top_watch() {
+  const std::scoped_lock lock{watches().mutex};
+  std::erase(watches().all, this);
+}
+
+void top_watch::announce(const any_ref& owner, const any_ref& top, const exit_reason& reason) {
+  const std::scoped_lock lock{watches().mutex};
+  for (const top_watch* each : watches().all) {
+    if (each->home_ == &top.endpoint().home() && is_root(owner)) {
+      each->ended_(top, reason);
+    }
+  }
+}
 
 bool is_supervisor(const actor_type& type) noexcept {
   return &type == &type_of<supervisor_actor>;

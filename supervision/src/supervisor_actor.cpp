@@ -1,6 +1,7 @@
 #include "supervisor_actor.hpp"
 
 #include "weir/actors/detail/supervised.hpp"
+#include "weir/supervision/detail/inspection.hpp"
 
 #include <fmt/core.h>
 
@@ -199,6 +200,7 @@ void supervisor_actor::conclude() {
   const exit_reason reason = ended_.value_or(exit_reason::shutdown());
   node_->dismiss_children();
   dismiss(node_->actor.endpoint(), reason);
+  top_watch::announce(node_->owner, node_->actor, reason);
   const bool heard = node_->given_up.announce(reason) || starter_.wanted();
   starter_.fail(reason.cause());
   if (reason.failed() && !heard) {

@@ -1,3 +1,4 @@
+#include "network/loopback.hpp"
 #include "support.hpp"
 #include "support/port.hpp"
 
@@ -95,6 +96,15 @@ TEST_CASE("Prometheus scrapes a node") {
   CHECK_THAT(answer.body, ContainsSubstring(R"("job":"weir")") && ContainsSubstring(R"(,"1"])"));
 }
 
+TEST_CASE("a program's metrics outlive the observer") {
+  std::optional<observed> system{std::in_place};
+  prometheus::Registry& registry = system->observer.metrics();
+  auto& stops = prometheus::BuildCounter().Name("stops_total").Register(registry).Add({});
+  system.reset();
+  stops.Increment();
+  CHECK(registry.Collect().at(0).metric.at(0).counter.value == 1);
+}
+
 TEST_CASE("readiness and health follow the supervision tree") {
   observed system;
   const auto await = [&](const char* path, int status, const char* text) {
@@ -123,6 +133,40 @@ TEST_CASE("readiness and health follow the supervision tree") {
   CHECK(system.fetch("/readyz").status == 503);
   weir::supervisor{root, weir::one_for_one, {.name = "top"}}.start().get();
   await("/healthz", 200, "ok");
+}
+
+TEST_CASE("health fails for a tree that gave up before the observer had looked at it") {
+  observed system;
+  const auto give_up = [](weir::context& owner, const char* name) -> weir::task<> {
+    const weir::supervisor tree{owner, weir::one_for_one, {.name = name}};
+    tree.child({}, weir::process_child({.program = "/no/such/program"}));
+    static_cast<void>(co_await weir::attempt(tree.start()));
+  };
+  // One that another actor owns is that actor's concern.
+  system.actors.spawn<servant>()
+      .ask(servant::order{[&] { return give_up(weir::this_actor(), "inner"); }}, 1min)
+      .get();
+  system.actors.run(give_up(system.actors.root(), "top"));
+  eventually([&] { return system.fetch("/healthz").status == 503; });
+  CHECK_THAT(system.fetch("/healthz").body,
+             ContainsSubstring("failed to start") && !ContainsSubstring("inner"));
+}
+
+TEST_CASE("slow clients keep no other from an answer, and the oldest is turned away") {
+  const observed system;
+  const std::string& url = system.observer.metrics_url();
+  const std::vector<network_test::loopback_socket> slow(100);
+  for (const auto& each : slow) {
+    each.connect(url.substr(0, url.rfind('/')));
+    ::send(each.get(), "GET /healthz HTTP/1.1\r\n", 23, MSG_NOSIGNAL);
+  }
+  CHECK(system.fetch("/healthz").status == 200);
+
+  std::string answer(12, ' ');
+  CHECK(::recv(slow.front().get(), answer.data(), answer.size(), 0) <= 0);
+  ::send(slow.back().get(), "\r\n", 2, MSG_NOSIGNAL);
+  ::recv(slow.back().get(), answer.data(), answer.size(), MSG_WAITALL);
+  CHECK(answer == "HTTP/1.1 200");
 }
 
 TEST_CASE("the dashboard is served on loopback, only to the hosts that it expects") {

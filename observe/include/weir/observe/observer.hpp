@@ -39,8 +39,9 @@ public:
   [[nodiscard]] const std::string& metrics_url() const noexcept { return metrics_url_; }
   [[nodiscard]] const std::string& dashboard_url() const noexcept { return dashboard_url_; }
 
-  /// Metrics that the program adds here are served beside Weir's.
-  [[nodiscard]] prometheus::Registry& metrics() const noexcept { return *metrics_; }
+  /// Metrics that the program adds here are served beside Weir's. They last as long as the
+  /// process, so an actor that stops after the observer may still use them.
+  [[nodiscard]] prometheus::Registry& metrics() const;
 
   /// Closes its ports. The system can then have another observer.
   future<exit_reason> stop() const;

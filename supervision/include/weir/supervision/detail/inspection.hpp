@@ -25,4 +25,22 @@ bool is_supervisor(const actor_type& type) noexcept;
 /// Lists up to twice `few` children. Fails if the supervisor has no instance.
 future<supervisor_reading> read_supervisor(const any_ref& supervisor, std::size_t few);
 
+/// Hears how each supervisor directly under a system's root ends, for as long as it lives.
+class top_watch {
+public:
+  /// It is called inside the supervisor, and must neither block nor throw.
+  using listener = std::function<void(const any_ref& top, const exit_reason&)>;
+
+  top_watch(context& inside, listener ended);
+  top_watch(const top_watch&) = delete;
+  top_watch& operator=(const top_watch&) = delete;
+  ~top_watch();
+
+  static void announce(const any_ref& owner, const any_ref& top, const exit_reason& reason);
+
+private:
+  const runtime* home_;
+  listener ended_;
+};
+
 } // namespace weir::detail
