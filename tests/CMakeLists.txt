@@ -7,7 +7,7 @@ weir_enable_warnings(weir_test_programs)
 
 foreach(suite IN ITEMS
     actors supervision streams reactive tck io remote fuzz network testkit weather cluster messaging
-    observe soak compile_fail)
+    observe shortage soak compile_fail)
   add_subdirectory(${suite})
 endforeach()
 
