@@ -1,5 +1,6 @@
 #include "app_core.hpp"
 
+#include "weir/actors/detail/log.hpp"
 #include "weir/actors/detail/shortage.hpp"
 #include "weir/actors/when.hpp"
 #include "weir/supervision/supervisor.hpp"
@@ -32,6 +33,7 @@ bool survives(part& failed, const error& reason) {
   const error stopped{errc::stopped,
                       fmt::format("channel \"{}\" has stopped: {}", home.name, reason.what()),
                       reason};
+  weir::detail::log_info(weir::detail::endpoint_of(this_actor()).home(), stopped.what());
   home.halt(stopped);
   if (failed.from) {
     failed.from->close(stopped);

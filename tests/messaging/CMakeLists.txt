@@ -4,6 +4,10 @@ weir_add_tests(messaging
   SOURCES acknowledgement_test.cpp failure_test.cpp wiring_test.cpp
   LINK messaging_test_proto weir::messaging weir::testkit weir_test_programs)
 
+weir_add_tests(channel-restarts
+  SOURCES restarts_test.cpp
+  LINK weir::connector_node weir::testkit_remote weir_test_programs)
+
 set(connectors file node nats kafka sqlite postgres)
 list(TRANSFORM connectors PREPEND weir::connector_)
 foreach(connector IN LISTS connectors)

@@ -92,7 +92,8 @@ task<> send_all(source<record> records, peer there, std::string name, on_ready r
                 }));
   } catch (const error& failure) {
     sent->drop_all();
-    if (failure.code() == errc::not_found || failure.code() == errc::stopped) {
+    if (failure.code() == errc::not_found || failure.code() == errc::stopped
+        || failure.code() == errc::interrupted) {
       throw error{errc::unreachable, failure.what()}; // The reader may be starting, or restarting.
     }
     throw;
