@@ -68,8 +68,7 @@ void app_core::refuse_the_rest() noexcept {
   const error stopped{errc::stopped, "the channels have stopped"};
   for (part& each : parts) {
     if (each.from) {
-      each.from->close(stopped);
-      each.from->refuse_hand();
+      each.from->abandon(stopped);
     }
     if (each.kept_by) {
       each.kept_by->close();

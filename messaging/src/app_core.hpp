@@ -59,6 +59,10 @@ struct wiring_choices {
 /// Gives each channel its settings and its binding, and notes the problems.
 std::map<std::string, wiring_choices> configure(app_core& app);
 
+/// Each adds the part that runs one end of a channel's connector. Throws what the binding does.
+void add_incoming(app_core& app, channel& to);
+void add_outgoing(app_core& app, channel& of);
+
 /// Adds the connectors' parts, joins every part to its channels, and notes the problems.
 void wire(app_core& app, const std::map<std::string, wiring_choices>& choices);
 

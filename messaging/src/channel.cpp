@@ -1,6 +1,7 @@
 #include "weir/messaging/detail/channel.hpp"
 
 #include "weir/actors/detail/log.hpp"
+#include "weir/messaging/detail/ends.hpp"
 
 #include <fmt/core.h>
 
@@ -25,14 +26,15 @@ void channel::give_up(const metadata& about, receipt duty,
   }
   if (std::string payload;
       policy == on_failure::dead_letter && !weir::detail::guarded([&] { payload = bytes(); })) {
-    std::vector<record> letter;
-    letter.emplace_back(std::move(payload), about, std::move(duty));
+    record letter{std::move(payload), about, std::move(duty)};
     std::string why = reason.what();
     std::ranges::replace_if(why, [](unsigned char each) { return each < ' ' || each > '~'; }, ' ');
-    letter[0].set_header("dead-letter-channel", name);
-    letter[0].set_header("dead-letter-reason", why.substr(0, 1000));
+    letter.set_header("dead-letter-channel", name);
+    letter.set_header("dead-letter-reason", why.substr(0, 1000));
     ++dead_lettered;
-    dead_letters->entry().deliver(letter);
+    outbox<std::string> post{dead_letters};
+    post.emplace_back(std::move(letter));
+    post.flush();
     return;
   }
   const error stopped{errc::stopped,

@@ -5,6 +5,8 @@
 #include <google/protobuf/message.h>
 #include <google/protobuf/util/json_util.h>
 
+#include <climits>
+
 namespace weir::messaging {
 
 namespace util = google::protobuf::util;
@@ -21,16 +23,18 @@ std::string encode(const google::protobuf::Message& payload, format as) {
   return bytes;
 }
 
-void decode(std::string& bytes, format as, google::protobuf::Message& into) {
+void decode(std::string_view bytes, format as, google::protobuf::Message& into) {
   if (as == format::binary) {
-    if (!into.ParseFromString(bytes)) {
+    if (bytes.size() > INT_MAX
+        || !into.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
       throw error{errc::bad_input, "the payload is not a binary " + into.GetTypeName()};
     }
     return;
   }
   util::JsonParseOptions options;
   options.ignore_unknown_fields = true;
-  if (const auto status = util::JsonStringToMessage(bytes, &into, options); !status.ok()) {
+  if (const auto status = util::JsonStringToMessage({bytes.data(), bytes.size()}, &into, options);
+      !status.ok()) {
     const std::string why{status.message()};
     throw error{errc::bad_input, "the payload is not a " + into.GetTypeName()
                                      + " in JSON: " + why.substr(0, why.find('\n'))};

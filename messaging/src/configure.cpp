@@ -132,7 +132,7 @@ private:
     } else if (!text.empty()) {
       note(of, fmt::format(R"(format must be "binary" or "json", not "{}")", text));
     }
-    if (of.type.receive == nullptr && (of.bound || of.dead_letters != nullptr)) {
+    if (!of.type.is_encodable && (of.bound || of.dead_letters != nullptr)) {
       note(of, fmt::format("{} is neither a Protobuf message nor std::string, so it cannot go to a "
                            "connector or become a dead letter",
                            of.type.name));

@@ -44,9 +44,8 @@ bool survives(part& failed, const error& reason) {
 void finish(part& ended) {
   if (ended.in != nullptr && !ended.from->exhausted()) {
     ended.in->stop_sources();
-    ended.from->close(
+    ended.from->abandon(
         {errc::stopped, fmt::format("the reader of channel \"{}\" has ended", ended.in->name)});
-    ended.from->refuse_hand();
   }
   if (ended.kept_by) {
     ended.kept_by->close();

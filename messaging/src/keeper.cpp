@@ -74,15 +74,16 @@ void keeper::judge(refusal refused) {
   }
 }
 
-std::unique_ptr<kept> keeper::take_due(run_scope& scope) {
-  if (again_.empty()) {
-    return nullptr;
+progress keeper::retry(run_scope& scope, std::size_t demand,
+                       const std::function<bool(std::unique_ptr<kept>)>& emit) {
+  while (demand > 0 && !again_.empty()) {
+    if (const time_point due = again_.begin()->second->due; due > now()) {
+      scope.wake_at(due);
+      break;
+    }
+    demand = emit(std::move(again_.extract(again_.begin()).mapped())) ? demand - 1 : 0;
   }
-  if (const time_point due = again_.begin()->second->due; due > now()) {
-    scope.wake_at(due);
-    return nullptr;
-  }
-  return std::move(again_.extract(again_.begin()).mapped());
+  return demand == 0 || review(scope) ? progress::ready : progress::waiting;
 }
 
 receipt keeper::lend(std::unique_ptr<kept> original) {
@@ -97,6 +98,24 @@ receipt keeper::lend(std::unique_ptr<kept> original) {
       });
 }
 
+void keeper::lend(record_batch& records) {
+  records.divert([self = shared_from_this(), run = run_, first = sequence_ + 1](
+                     record_batch part, std::size_t index, const error* failure) {
+    if (const std::size_t count = part.size(); failure == nullptr) {
+      part.ack();
+      self->returned(count);
+    }
+    while (!part.empty()) {
+      auto original = std::make_unique<kept_message<std::string>>(part.take_record());
+      original->run = run;
+      original->sequence = first + index++;
+      self->answered(std::move(original), failure);
+    }
+  });
+  sequence_ += records.size();
+  lent_ += records.size();
+}
+
 void keeper::answered(std::unique_ptr<kept> original, const error* failure) noexcept {
   if (failure != nullptr && failure != &unanswered()) {
     const std::scoped_lock lock{mutex_};
@@ -108,7 +127,11 @@ void keeper::answered(std::unique_ptr<kept> original, const error* failure) noex
     }
   }
   original->duty().pass_on(failure);
-  if (--lent_ == 0) {
+  returned(1);
+}
+
+void keeper::returned(std::size_t count) noexcept {
+  if ((lent_ -= count) == 0) {
     const std::scoped_lock lock{mutex_};
     if (awaits_last_) {
       reader_.wake();

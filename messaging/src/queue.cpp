@@ -2,12 +2,27 @@
 
 namespace weir::messaging::detail {
 
+bool queue_base::full() const noexcept {
+  return size_ >= capacity || bytes_ >= max_waiting_bytes;
+}
+
 bool queue_base::has_room(const waker* writer) {
   const std::scoped_lock lock{mutex_};
-  if (size_ >= capacity && writer != nullptr) {
+  if (full() && writer != nullptr) {
     writers_.push_back(*writer);
   }
-  return size_ < capacity;
+  return !full();
+}
+
+void queue_base::push(record_batch more) {
+  std::unique_lock lock{mutex_};
+  if (closed()) {
+    lock.unlock();
+    more.nack(reason());
+  } else if (!more.empty()) {
+    bytes_ += more.byte_size();
+    added(lock, batches_.emplace_back(std::move(more)).size());
+  }
 }
 
 void queue_base::end(std::optional<error> failure) {
@@ -26,10 +41,32 @@ void queue_base::close(const error& reason) {
   reason_ = reason;
   closed_.store(true, std::memory_order_release);
   std::vector<receipt> refused = take_receipts();
-  size_ = 0;
+  std::deque<record_batch> refused_records = std::exchange(batches_, {});
+  size_ = bytes_ = 0;
   wake_all(lock);
   for (receipt& each : refused) {
     each.nack(reason);
+  }
+  for (record_batch& each : refused_records) {
+    each.nack(reason);
+  }
+}
+
+void queue_base::abandon(const error& reason) noexcept {
+  close(reason);
+  records.nack(*reason_);
+  refuse_messages_in_hand();
+}
+
+void queue_base::reject_first(const error& reason) {
+  record bad = records.take_record();
+  {
+    const std::scoped_lock lock{mutex_};
+    --received_;
+  }
+  if (!undecodable(bad, reason)) {
+    spoiled_ = true;
+    records = {};
   }
 }
 
@@ -44,7 +81,7 @@ std::size_t queue_base::waiting() const {
 }
 
 progress queue_base::refill(const waker& reader) {
-  if (in_hand_ > 0 && !closed()) {
+  if ((in_hand_ > 0 || !records.empty()) && !closed()) {
     return progress::ready;
   }
   std::unique_lock lock{mutex_};
@@ -52,10 +89,12 @@ progress queue_base::refill(const waker& reader) {
     return progress::done;
   }
   if (size_ > 0) {
-    swap_hand();
-    in_hand_ = std::exchange(size_, 0);
+    take_hand();
     reader_ = {};
-    wake_all(lock);
+    full() ? lock.unlock() : wake_all(lock);
+    if (spoiled_) {
+      records = {};
+    }
     return progress::ready;
   }
   if (!ended_) {
@@ -67,6 +106,18 @@ progress queue_base::refill(const waker& reader) {
     failure_->raise();
   }
   return progress::done;
+}
+
+void queue_base::take_hand() {
+  if (batches_.empty()) {
+    swap_hand();
+    in_hand_ = std::exchange(size_, 0);
+  } else {
+    records = std::move(batches_.front());
+    batches_.pop_front();
+    size_ -= records.size();
+    bytes_ -= records.byte_size();
+  }
 }
 
 void queue_base::added(std::unique_lock<std::mutex>& lock, std::size_t count) {
@@ -93,6 +144,13 @@ task<> fanout::room() const {
   for (run_scope scope; !has_room(&scope.waker());) {
     co_await scope.woken();
   }
+}
+
+void fanout::deliver(record_batch batch) const {
+  for (std::size_t each = 1; each < queues.size(); ++each) {
+    queues[each]->push(batch.share());
+  }
+  queues.front()->push(std::move(batch));
 }
 
 void fanout::leave() {

@@ -8,6 +8,10 @@ const error& unanswered() noexcept {
   return reason;
 }
 
+error dropped_unanswered() {
+  return {errc::broken_promise, "the message was dropped with neither ack nor nack"};
+}
+
 void delivery::release(mark how, const error* reason) noexcept {
   const std::uint8_t before = marks_.fetch_or(how, std::memory_order_relaxed);
   if (how == refused && (before & refused) == 0) {
@@ -20,7 +24,7 @@ void delivery::settle_failed() noexcept {
   if (reason_) {
     settled(reason_.get());
   } else if ((marks_.load(std::memory_order_relaxed) & dropped) != 0) {
-    const error reason{errc::broken_promise, "the message was dropped with neither ack nor nack"};
+    const error reason = dropped_unanswered();
     settled(&reason);
   } else {
     settled(&unanswered());

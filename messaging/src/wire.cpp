@@ -51,35 +51,6 @@ std::vector<std::string> problems_of(const channel& of, usage used, wiring_choic
   return problems;
 }
 
-part& add_connector_part(app_core& app, part_spec spec) {
-  part& added = app.parts.emplace_back(std::move(spec));
-  added.is_connector = true;
-  return added;
-}
-
-on_ready marks_running(const part& of) {
-  return [state = of.state] {
-    for (channel_state before : {channel_state::starting, channel_state::restarting}) {
-      state->compare_exchange_strong(before, channel_state::running);
-    }
-  };
-}
-
-void add_incoming(app_core& app, channel& to) {
-  part& added = add_connector_part(app, {.out = &to});
-  added.body = [&to, from = to.bound->incoming(marks_running(added))] {
-    return to.type.receive(to, from);
-  };
-}
-
-void add_outgoing(app_core& app, channel& of) {
-  part& added = add_connector_part(app, {.in = &of, .from = of.type.make_queue()});
-  added.kept_by = std::make_shared<keeper>(of, *added.from, keeper::reader_kind::connector);
-  of.to_connector.queues.push_back(added.from);
-  added.body = [records = of.type.encoded(of, *added.from, added.kept_by),
-                to = of.bound->outgoing(marks_running(added))] { return records | to; };
-}
-
 void join_to_channels(part& each) {
   const auto writes = [&](channel& to, fanout& side, channel* fed_by) {
     each.writes.push_back(&side);
@@ -94,8 +65,7 @@ void join_to_channels(part& each) {
   if (each.in != nullptr) {
     each.from->capacity = each.in->capacity;
   }
-  if (channel* dead = each.home().dead_letters;
-      dead != nullptr && (each.in != nullptr || each.is_connector)) {
+  if (channel* dead = each.home().dead_letters; dead != nullptr && each.in != nullptr) {
     writes(*dead, dead->entry(), &each.home());
   }
 }
@@ -124,7 +94,7 @@ void wire(app_core& app, const std::map<std::string, wiring_choices>& choices) {
     for (const auto& [needed, add] :
          {std::pair{used.readers > 0, &add_incoming},
           std::pair{used.writers > 0 || used.takes_dead_letters, &add_outgoing}}) {
-      if (needed && each.bound && each.type.receive != nullptr) {
+      if (needed && each.bound && each.type.is_encodable) {
         if (const auto failure = weir::detail::guarded([&] { add(app, each); })) {
           note(name, failure->what());
         }

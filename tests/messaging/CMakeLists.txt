@@ -1,7 +1,7 @@
 weir_add_proto(messaging_test_proto PROTOS item.proto)
 
 weir_add_tests(messaging
-  SOURCES acknowledgement_test.cpp failure_test.cpp wiring_test.cpp
+  SOURCES acknowledgement_test.cpp failure_test.cpp records_test.cpp wiring_test.cpp
   LINK messaging_test_proto weir::messaging weir::testkit weir_test_programs)
 
 weir_add_tests(channel-restarts

@@ -3,6 +3,7 @@
 #include "weir/connectors/file.hpp"
 #include "weir/connectors/kafka.hpp"
 #include "weir/connectors/nats.hpp"
+#include "weir/connectors/node.hpp"
 
 namespace messaging_test {
 namespace {
@@ -145,6 +146,46 @@ TEST_CASE("a file sink does not let a torn last line spoil the next") {
   const auto text = [](record each) { return each.ack(), each.payload; };
   CHECK(system.run(file_source(file) | weir::map(text) | weir::to_vector())
         == std::vector<std::string>{"whole", "tor", "0"});
+}
+
+TEST_CASE("a file's position counts blank lines, and stops at the first without an answer") {
+  const support::scratch_folder folder;
+  const line_file file{.path = folder.file("lines", "a\n\n \nb\nc\n\nd\n"),
+                       .position = folder / "position"};
+  {
+    quiet_system system;
+    auto held = system.run(file_source(file) | weir::to_vector());
+    for (const std::size_t each : {3U, 1U, 0U}) {
+      held.at(each).ack();
+    }
+    system.shutdown();
+  }
+  CHECK(quiet_system{}.run(first_of(file_source(file))) == "c");
+}
+
+TEST_CASE("a message that is too large for either node fails alone") {
+  const bool sender_is_strict = GENERATE(true, false);
+  seen<int> read;
+  quiet_system system;
+  const weir::node strict{system.root(), {.max_message_bytes = 10'000}};
+  const weir::node lax{system.root()};
+  const weir::node& far = sender_is_strict ? lax : strict;
+  const std::string settings = "[channels.items]\nconnector = 'node'\nname = 'items'\npeer = '"
+                               + far.address() + "'\non_failure = 'skip'\nbackoff = '1ms'";
+  const configured reader{system, settings, {node_connector(far)}};
+  const configured writer{system, settings, {node_connector(sender_is_strict ? strict : lax)}};
+  reader.consume("items", [&](const std::string& text) { read.add(std::stoi(text)); });
+  // The others fit one by one, but not together.
+  writer.produce("items", weir::range(0, 21) | weir::map([](int n) {
+                            return std::to_string(n) + std::string(n == 7 ? 10'000 : 3000, ' ');
+                          }));
+  reader.start();
+  system.run(writer.run());
+  std::vector<int> expected = numbers(0, 21);
+  std::erase(expected, 7);
+  CHECK(read.all() == expected);
+  CHECK(writer["items"].skipped == 1);
+  CHECK(writer["items"].retried == 2);
 }
 
 } // namespace messaging_test

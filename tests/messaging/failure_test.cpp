@@ -168,17 +168,18 @@ TEST_CASE("a polled source fetches one batch ahead, and commits after its stream
     std::size_t acked = 0;
     bool committed = false;
   };
-  struct counter final : poller<int> {
+  struct counter final : poller {
     explicit counter(tally& kept) : counts{kept} {}
-    bool fetch(intake<int>& into) override {
+    bool fetch(intake& into) override {
       while (into.room() > 0) {
-        into.add(0, {}, counts.fetched++);
+        into.add("", {}, counts.fetched++);
       }
       return true;
     }
     void settle(std::span<const answer> all) override {
-      counts.acked +=
-          static_cast<std::size_t>(std::ranges::count(all, answer::verdict::acked, &answer::given));
+      for (const auto [first, end, given] : all) {
+        counts.acked += given == answer::verdict::acked ? end - first : 0;
+      }
     }
     void commit() override { counts.committed = true; }
     tally& counts;
@@ -186,16 +187,17 @@ TEST_CASE("a polled source fetches one batch ahead, and commits after its stream
 
   tally counts;
   world sim;
-  const auto slowly = [](message<int> each) -> task<message<int>> {
+  const auto slowly = [](record each) -> task<record> {
     co_await weir::sleep(1s);
     co_return each;
   };
-  auto held = sim.run(polled<int>([&] { return std::make_unique<counter>(counts); }, {.batch = 10})
-                      | weir::map_async(1, slowly) | weir::take(15) | weir::to_vector());
+  auto held =
+      sim.run(polled([&] { return std::make_unique<counter>(counts); }, {.batch = 10}) | unpacked()
+              | weir::map_async(1, slowly) | weir::take(15) | weir::to_vector());
   CHECK(counts.fetched == 30);
   sim.advance(1s);
   CHECK_FALSE(counts.committed);
-  std::ranges::for_each(held, &message<int>::ack);
+  std::ranges::for_each(held, &record::ack);
   sim.settle();
   CHECK(counts.acked == 15);
   CHECK(counts.committed);

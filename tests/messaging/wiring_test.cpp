@@ -11,15 +11,16 @@ using weir::test::world;
 struct greeting final : binding {
   weir::setting_map settings() override { return {{"text", &text}}; }
 
-  weir::source<record> incoming(on_ready ready) override {
+  weir::source<record_batch> incoming(on_ready ready) override {
     require_setting(text, "text");
     return weir::values(text) | weir::map([ready](std::string each) {
              ready();
              return record{std::move(each)};
-           });
+           })
+           | packed();
   }
 
-  weir::sink<record> outgoing(on_ready /*ready*/) override {
+  weir::sink<record_batch> outgoing(on_ready /*ready*/) override {
     throw weir::error{errc::invalid_argument, "a greeting cannot be written to"};
   }
 

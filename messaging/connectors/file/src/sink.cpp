@@ -1,6 +1,5 @@
-#include "blank.hpp"
+#include "ends.hpp"
 
-#include "weir/connectors/file.hpp"
 #include "weir/messaging/batched.hpp"
 #include "weir/messaging/detail/handle.hpp"
 
@@ -16,7 +15,7 @@ void close_file(std::FILE* file) noexcept {
   static_cast<void>(std::fclose(file)); // Every batch has been written, and checked.
 }
 
-class appender final : public batch_writer<std::string> {
+class appender final : public batch_writer<record_batch> {
 public:
   explicit appender(line_file options)
       : options_{std::move(options)}, file_{std::fopen(options_.path.c_str(), "a+e")} {
@@ -28,14 +27,21 @@ public:
     }
   }
 
-  void write(std::span<record> batch) override {
-    for (record& each : batch) {
-      if (const std::string& line = each.payload;
-          detail::is_blank(line) || line.find('\n') != std::string::npos
-          || line.find('\r') != std::string::npos || line.size() > options_.max_line_bytes) {
-        each.nack({errc::bad_input, "the payload is blank, too long, or more than one line"});
-      } else {
-        text_.append(line).push_back('\n');
+  void write(std::span<record_batch> batches) override {
+    std::vector<record_batch> passed; // Those that came before a refused one.
+    for (record_batch& batch : batches) {
+      // One search of them all is much quicker than one of each.
+      const bool suspect = has_line_end(batch.all_payloads());
+      for (std::size_t index = 0; index < batch.size();) {
+        const std::string_view line = batch.payload(index++);
+        if (detail::is_blank(line) || line.size() > options_.max_line_bytes
+            || (suspect && has_line_end(line))) {
+          passed.push_back(batch.take(std::exchange(index, 0) - 1));
+          batch.take(1).nack(
+              {errc::bad_input, "the payload is blank, too long, or more than one line"});
+        } else {
+          text_.append(line).push_back('\n');
+        }
       }
     }
     if (const std::size_t written = std::fwrite(text_.data(), 1, text_.size(), file_.get());
@@ -46,6 +52,7 @@ public:
     text_.clear();
     // A terminal or a pipe cannot be synced.
     check(!options_.sync || ::fdatasync(::fileno(file_.get())) == 0 || errno == EINVAL);
+    std::ranges::for_each(passed, &record_batch::ack);
   }
 
 private:
@@ -58,6 +65,10 @@ private:
       std::ignore = ::ftruncate(file, found.st_size - static_cast<off_t>(written));
     }
     errno = reason;
+  }
+
+  static bool has_line_end(std::string_view text) noexcept {
+    return text.find('\n') != std::string::npos || text.find('\r') != std::string::npos;
   }
 
   void check(bool succeeded) const {
@@ -79,8 +90,12 @@ struct file_binding final : binding {
             {"max_line_bytes", &file.max_line_bytes}};
   }
 
-  source<record> incoming(on_ready ready) override { return file_source(file, std::move(ready)); }
-  sink<record> outgoing(on_ready ready) override { return file_sink(file, std::move(ready)); }
+  source<record_batch> incoming(on_ready ready) override {
+    return detail::read_lines(file, std::move(ready));
+  }
+  sink<record_batch> outgoing(on_ready ready) override {
+    return detail::append_lines(file, std::move(ready));
+  }
   [[nodiscard]] format default_format() const override { return format::json; }
 
   line_file file;
@@ -88,10 +103,15 @@ struct file_binding final : binding {
 
 } // namespace
 
-sink<record> file_sink(line_file file, on_ready ready) {
+sink<record_batch> detail::append_lines(line_file file, on_ready ready) {
   require_setting(file.path.native(), "path");
-  return batched<std::string>([file = std::move(file)] { return std::make_unique<appender>(file); },
-                              32'768, std::move(ready));
+  return batched<record_batch>(
+      [file = std::move(file)] { return std::make_unique<appender>(file); }, 131'072,
+      std::move(ready));
+}
+
+sink<record> file_sink(line_file file, on_ready ready) {
+  return packed() | detail::append_lines(std::move(file), std::move(ready));
 }
 
 connector file_connector() {

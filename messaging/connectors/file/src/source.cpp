@@ -1,9 +1,9 @@
-#include "blank.hpp"
+#include "ends.hpp"
 
 #include "weir/actors/blocking.hpp"
-#include "weir/connectors/file.hpp"
+#include "weir/messaging/detail/cutting.hpp"
+#include "weir/messaging/detail/poll_session.hpp"
 #include "weir/messaging/offset_ledger.hpp"
-#include "weir/messaging/polled.hpp"
 #include "weir/streams/files.hpp"
 #include "weir/streams/flat_map.hpp"
 #include "weir/streams/generator.hpp"
@@ -44,12 +44,12 @@ void save_position(const fs::path& file, std::uint64_t lines) {
 }
 
 /// Fetches nothing: it only hears the answers, and saves the position.
-class bookmark final : public poller<std::string> {
+class bookmark final : public poller {
 public:
   bookmark(fs::path file, std::uint64_t first)
       : file_{std::move(file)}, ledger_{first}, saved_{first} {}
 
-  bool fetch(intake<std::string>& /*into*/) override {
+  bool fetch(intake& /*into*/) override {
     if (const auto moment = std::chrono::steady_clock::now(); moment >= next_save_) {
       next_save_ = moment + std::chrono::milliseconds{100};
       commit();
@@ -60,7 +60,7 @@ public:
   void settle(std::span<const answer> answers) override {
     for (const answer& each : answers) {
       if (each.given == answer::verdict::acked) {
-        ledger_.ack(each.tag);
+        ledger_.ack(each.first, each.end);
       }
     }
   }
@@ -78,39 +78,73 @@ private:
   time_point next_save_;
 };
 
-/// Gives each line from `first` on a receipt, whose tag is its number.
-struct numbering {
-  using value_type = record;
+/// Cuts text into batches of the lines from `first` on, each with its number as its tag.
+struct line_batcher {
+  using value_type = record_batch;
+
+  static std::size_t wanted(std::size_t /*demand*/) noexcept { return 1; }
+  [[nodiscard]] bool empty() const noexcept { return next == text.size(); }
+
+  void add(text_block&& block) noexcept {
+    text = std::move(block.text);
+    next = 0;
+  }
+
+  void cut(std::size_t demand, auto& emit) {
+    for (; demand > 0 && !empty() && !made.records.full(); --demand, ++number) {
+      const std::string_view rest = std::string_view{text}.substr(next);
+      const std::string_view line = rest.substr(0, rest.find('\n'));
+      next += line.size() + 1;
+      if (number >= first && detail::is_blank(line)) {
+        answers->skip(number);
+      } else if (number >= first) {
+        made.tag(number);
+        made.records.add(line);
+      }
+    }
+    if (!made.records.empty()) {
+      emit(answers->issue(made));
+    }
+  }
+
+  detail::poll_session* answers;
+  std::uint64_t first;
+  std::uint64_t number = 0;
+  std::string text{};
+  std::size_t next = 0;
+  detail::tagged_block made{};
+};
+
+class reading_lines {
+public:
+  using value_type = record_batch;
+
+  reading_lines(const line_file& file, std::uint64_t first, const on_ready& ready, run_scope& scope)
+      : answers_{[=] { return std::make_unique<bookmark>(file.position, first); },
+                 {.rewinds = true},
+                 ready,
+                 scope},
+        lines_{(chunks(file.path) | whole_lines(file.max_line_bytes)).open(scope),
+               line_batcher{&answers_.session(), first}} {}
 
   template <class Emit>
   progress pull(std::size_t demand, Emit&& emit) {
-    answers.pull(0, emit); // Throws once a line has been refused.
-    const progress state = lines.pull(demand, [&](std::string&& line) {
-      if (number++ < first) {
-        return true;
-      }
-      record made{std::move(line), {}, answers.session().issue(number - 1)};
-      if (detail::is_blank(made.payload)) {
-        made.ack();
-        return true;
-      }
-      return emit(std::move(made));
-    });
-    if (state == progress::done && number < first) {
+    answers_.pull(0, emit); // Throws once a line has been refused.
+    const progress state = lines_.pull(demand, emit);
+    if (state == progress::done && lines_.cutter().number < lines_.cutter().first) {
       throw error{errc::bad_input, "the file is shorter than its saved position; was it replaced?"};
     }
     return state;
   }
 
-  any_stage<std::string> lines;
-  detail::polling<std::string> answers;
-  std::uint64_t first;
-  std::uint64_t number = 0;
+private:
+  detail::polling answers_;
+  detail::cutting<any_stage<text_block>, line_batcher> lines_;
 };
 
 } // namespace
 
-source<record> file_source(line_file file, on_ready ready) {
+source<record_batch> detail::read_lines(line_file file, on_ready ready) {
   require_setting(file.path.native(), "path");
   const auto position = [saved = file.position] {
     return blocking([saved] {
@@ -120,14 +154,13 @@ source<record> file_source(line_file file, on_ready ready) {
     });
   };
   const auto lines_from = [file = std::move(file), ready = std::move(ready)](std::uint64_t first) {
-    return pipeline{[=](run_scope& scope) {
-      const auto open = [=] { return std::make_unique<bookmark>(file.position, first); };
-      return numbering{lines(file.path, file.max_line_bytes).open(scope),
-                       {open, {.rewinds = true}, ready, scope},
-                       first};
-    }};
+    return pipeline{[=](run_scope& scope) { return reading_lines{file, first, ready, scope}; }};
   };
   return from_task(position) | concat_map(lines_from);
+}
+
+source<record> file_source(line_file file, on_ready ready) {
+  return detail::read_lines(std::move(file), std::move(ready)) | unpacked();
 }
 
 } // namespace weir::messaging

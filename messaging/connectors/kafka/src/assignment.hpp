@@ -17,17 +17,11 @@ public:
   };
 
   std::uint64_t read(std::int32_t partition, std::uint64_t offset) {
-    auto found = stays_.find(partition);
-    // Going back, as after a truncation of the log, begins a new stay.
-    if (found == stays_.end() || offset < found->second.next) {
-      forget(partition);
-      while (partitions_.contains(++last_number_)) {
-      }
-      partitions_[last_number_] = partition;
-      found = stays_.emplace(partition, stay{last_number_, offset_ledger{offset}, offset, offset})
-                  .first;
+    if (last_ == nullptr || partition != last_partition_ || offset < last_->next) {
+      last_ = &stay_for(partition, offset);
+      last_partition_ = partition;
     }
-    stay& current = found->second;
+    stay& current = *last_;
     if (offset > current.next) { // Compaction and transactions leave gaps.
       current.ledger.ack(current.next, offset);
     }
@@ -35,10 +29,11 @@ public:
     return std::uint64_t{current.number} << offset_bits | offset;
   }
 
-  void ack(std::uint64_t tag) {
-    const auto found = partitions_.find(static_cast<std::uint16_t>(tag >> offset_bits));
+  void ack(std::uint64_t first, std::uint64_t end) {
+    const auto found = partitions_.find(static_cast<std::uint16_t>(first >> offset_bits));
     if (found != partitions_.end()) {
-      stays_.at(found->second).ledger.ack(tag & ((std::uint64_t{1} << offset_bits) - 1));
+      const std::uint64_t offset = first & ((std::uint64_t{1} << offset_bits) - 1);
+      stays_.at(found->second).ledger.ack(offset, offset + (end - first));
     }
   }
 
@@ -55,6 +50,7 @@ public:
   }
 
   void forget(std::int32_t partition) {
+    last_ = nullptr;
     if (const auto gone = stays_.extract(partition)) {
       partitions_.erase(gone.mapped().number);
     }
@@ -71,7 +67,23 @@ private:
     std::uint64_t told;
   };
 
+  stay& stay_for(std::int32_t partition, std::uint64_t offset) {
+    // Going back, as after a truncation of the log, begins a new stay.
+    if (const auto found = stays_.find(partition);
+        found != stays_.end() && offset >= found->second.next) {
+      return found->second;
+    }
+    forget(partition);
+    while (partitions_.contains(++last_number_)) {
+    }
+    partitions_[last_number_] = partition;
+    return stays_.emplace(partition, stay{last_number_, offset_ledger{offset}, offset, offset})
+        .first->second;
+  }
+
   std::map<std::int32_t, stay> stays_;
+  stay* last_ = nullptr; // That of `last_partition_`, since messages come in runs.
+  std::int32_t last_partition_ = 0;
   std::map<std::uint16_t, std::int32_t> partitions_;
   std::uint16_t last_number_ = 0;
 };

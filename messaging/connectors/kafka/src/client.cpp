@@ -126,15 +126,25 @@ struct kafka_binding final : binding {
             {"properties", &options.properties}};
   }
 
-  source<record> incoming(on_ready ready) override {
-    return kafka_source(options, std::move(ready));
+  source<record_batch> incoming(on_ready ready) override {
+    return detail::read_topic(options, std::move(ready));
   }
-  sink<record> outgoing(on_ready ready) override { return kafka_sink(options, std::move(ready)); }
+  sink<record_batch> outgoing(on_ready ready) override {
+    return detail::write_topic(options, std::move(ready));
+  }
 
   kafka_options options;
 };
 
 } // namespace
+
+source<record> kafka_source(kafka_options options, on_ready ready) {
+  return detail::read_topic(std::move(options), std::move(ready)) | unpacked();
+}
+
+sink<record> kafka_sink(kafka_options options, on_ready ready) {
+  return packed() | detail::write_topic(std::move(options), std::move(ready));
+}
 
 connector kafka_connector() {
   return make_connector("kafka", kafka_binding{});

@@ -28,4 +28,7 @@ void check(rd_kafka_resp_err_t code, std::string_view action);
 
 int milliseconds_in(duration length) noexcept;
 
+source<record_batch> read_topic(kafka_options options, on_ready ready);
+sink<record_batch> write_topic(kafka_options options, on_ready ready);
+
 } // namespace weir::messaging::detail

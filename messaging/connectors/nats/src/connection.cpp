@@ -158,15 +158,25 @@ struct nats_binding final : binding {
             {"tls.key", &options.tls_key}};
   }
 
-  source<record> incoming(on_ready ready) override {
-    return nats_source(options, std::move(ready));
+  source<record_batch> incoming(on_ready ready) override {
+    return detail::read_subject(options, std::move(ready));
   }
-  sink<record> outgoing(on_ready ready) override { return nats_sink(options, std::move(ready)); }
+  sink<record_batch> outgoing(on_ready ready) override {
+    return detail::write_subject(options, std::move(ready));
+  }
 
   nats_options options;
 };
 
 } // namespace
+
+source<record> nats_source(nats_options options, on_ready ready) {
+  return detail::read_subject(std::move(options), std::move(ready)) | unpacked();
+}
+
+sink<record> nats_sink(nats_options options, on_ready ready) {
+  return packed() | detail::write_subject(std::move(options), std::move(ready));
+}
 
 connector nats_connector() {
   return make_connector("nats", nats_binding{});

@@ -42,4 +42,7 @@ private:
   handle<jsCtx, jsCtx_Destroy> jetstream_;
 };
 
+source<record_batch> read_subject(nats_options options, on_ready ready);
+sink<record_batch> write_subject(nats_options options, on_ready ready);
+
 } // namespace weir::messaging::detail

@@ -1,6 +1,6 @@
 #include "connection.hpp"
 
-#include "weir/messaging/batched.hpp"
+#include "weir/messaging/record_writer.hpp"
 
 #include <charconv>
 
@@ -22,7 +22,7 @@ bool fits_a_header(std::string_view name, std::string_view value) {
 
 /// Publishes a batch, each with its index in the reply subject, and then reads the replies. The
 /// library's own asynchronous publish would tell of failures on a thread that can outlive this.
-class publisher final : public batch_writer<std::string> {
+class publisher final : public record_writer {
 public:
   explicit publisher(const nats_options& options) : server_{options}, subject_{options.subject} {
     detail::handle<natsInbox, natsInbox_Destroy> made;
@@ -33,7 +33,8 @@ public:
     check(natsSubscription_SetPendingLimits(replies_.get(), -1, -1), "subscribe to");
   }
 
-  void write(std::span<record> batch) override {
+private:
+  void write_records(std::span<record_view> batch) override {
     std::size_t sent = 0;
     std::string reply_to;
     for (std::size_t index = 0; index < batch.size(); ++index) {
@@ -47,14 +48,13 @@ public:
     }
   }
 
-private:
-  bool publish(record& each, const std::string& reply_to) {
+  bool publish(record_view& each, const std::string& reply_to) {
     if (each.payload.size()
         > static_cast<std::size_t>(natsConnection_GetMaxPayload(server_.get()))) {
       return refuse(each, "it is larger than the server's max_payload");
     }
     const auto size = static_cast<int>(each.payload.size());
-    if (!each.has_metadata()) {
+    if (!each.about.has_metadata()) {
       check(natsConnection_PublishRequest(server_.get(), subject_.c_str(), reply_to.c_str(),
                                           each.payload.data(), size),
             "write to");
@@ -68,8 +68,8 @@ private:
              && natsMsgHeader_Set(made.get(), name.c_str(), value.c_str()) == NATS_OK;
     };
     const auto add_header = [&](const auto& header) { return add(header.first, header.second); };
-    if (!std::ranges::all_of(each.headers(), add_header)
-        || (!each.key().empty() && !add(detail::nats_key_header, each.key()))) {
+    if (!std::ranges::all_of(each.about.headers(), add_header)
+        || (!each.about.key().empty() && !add(detail::nats_key_header, each.about.key()))) {
       return refuse(each, "its key or a header is not a line of text");
     }
     const natsStatus status = natsConnection_PublishMsg(server_.get(), made.get());
@@ -80,7 +80,7 @@ private:
     return true;
   }
 
-  void hear(std::span<record> batch) {
+  void hear(std::span<record_view> batch) {
     detail::nats_message reply;
     check(natsSubscription_NextMsg(out{reply}, replies_.get(), server_.timeout_ms()), "store on");
     const std::string_view text{natsMsg_GetData(reply.get()),
@@ -97,7 +97,7 @@ private:
     }
   }
 
-  static bool refuse(record& each, std::string_view why) {
+  static bool refuse(record_view& each, std::string_view why) {
     each.nack({errc::bad_input, "NATS cannot take the message: " + std::string{why}});
     return false;
   }
@@ -110,10 +110,10 @@ private:
 
 } // namespace
 
-sink<record> nats_sink(nats_options options, on_ready ready) {
+sink<record_batch> detail::write_subject(nats_options options, on_ready ready) {
   detail::expect_subject(options);
   const std::size_t batch = options.batch;
-  return batched<std::string>(
+  return batched<record_batch>(
       [options = std::move(options)] { return std::make_unique<publisher>(options); }, batch,
       std::move(ready));
 }

@@ -39,7 +39,7 @@ metadata metadata_of(natsMsg* from) {
   return metadata{std::move(key), std::move(headers)};
 }
 
-class puller final : public poller<std::string> {
+class puller final : public poller {
 public:
   explicit puller(const nats_options& options) : server_{options}, ack_wait_{options.ack_wait} {
     ensure_consumer(options);
@@ -56,7 +56,7 @@ public:
     check(natsSubscription_SetPendingLimits(subscription_.get(), -1, -1), "subscribe to");
   }
 
-  bool fetch(intake<std::string>& into) override {
+  bool fetch(intake& into) override {
     keep_alive();
     if (into.room() == 0) {
       return true;
@@ -81,14 +81,9 @@ public:
   }
 
   void settle(std::span<const answer> answers) override {
-    for (const auto [tag, given] : answers) {
-      const detail::nats_message each = std::move(held_.extract(tag).mapped());
-      if (given == answer::verdict::acked) {
-        check(natsMsg_Ack(each.get(), nullptr), "acknowledge to");
-      } else if (given == answer::verdict::refused) {
-        check(natsMsg_NakWithDelay(each.get(), refusal_delay_ms, nullptr), "answer");
-      } else if (given == answer::verdict::dropped) {
-        check(natsMsg_Nak(each.get(), nullptr), "answer");
+    for (const auto [first, end, given] : answers) {
+      for (std::uint64_t tag = first; tag < end; ++tag) {
+        tell(held_.extract(tag).mapped().get(), given);
       }
     }
   }
@@ -98,6 +93,16 @@ public:
   }
 
 private:
+  static void tell(natsMsg* about, answer::verdict given) {
+    if (given == answer::verdict::acked) {
+      check(natsMsg_Ack(about, nullptr), "acknowledge to");
+    } else if (given == answer::verdict::refused) {
+      check(natsMsg_NakWithDelay(about, refusal_delay_ms, nullptr), "answer");
+    } else if (given == answer::verdict::dropped) {
+      check(natsMsg_Nak(about, nullptr), "answer");
+    }
+  }
+
   /// Not left to the subscription, which deletes a consumer of its own making when it ends.
   void ensure_consumer(const nats_options& options) {
     const char* stream = server_.stream().c_str();
@@ -150,13 +155,12 @@ private:
 
 } // namespace
 
-source<record> nats_source(nats_options options, on_ready ready) {
+source<record_batch> detail::read_subject(nats_options options, on_ready ready) {
   detail::expect_subject(options);
   require_setting(options.group, "group");
   const poll_options polling{.batch = options.batch};
-  return polled<std::string>(
-      [options = std::move(options)] { return std::make_unique<puller>(options); }, polling,
-      std::move(ready));
+  return polled([options = std::move(options)] { return std::make_unique<puller>(options); },
+                polling, std::move(ready));
 }
 
 } // namespace weir::messaging

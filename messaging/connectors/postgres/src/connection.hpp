@@ -51,6 +51,19 @@ private:
   std::vector<std::array<char, 32>> numbers_;
 };
 
-row row_of(const PGresult* result, int index);
+/// A result's row as views, which are valid until the next is read.
+class pg_row {
+public:
+  std::span<const sql_view> read(const PGresult* result, int index);
+
+private:
+  sql_view value_of(const PGresult* result, int index, int column);
+
+  std::vector<sql_view> columns_;
+  std::vector<handle<unsigned char, PQfreemem>> blobs_;
+};
+
+source<record_batch> fetched_rows(const postgres_options& options, const std::string& query,
+                                  const row& parameters, add_row add, on_ready ready);
 
 } // namespace weir::messaging::detail

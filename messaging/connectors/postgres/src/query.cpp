@@ -1,8 +1,5 @@
 #include "connection.hpp"
 
-#include "weir/messaging/polled.hpp"
-#include "weir/streams/steps.hpp"
-
 #include <poll.h>
 
 namespace weir::messaging {
@@ -13,10 +10,11 @@ using detail::pg_result;
 /// A stop waits for it, so it is within a supervised child's default deadline.
 constexpr std::chrono::seconds cancel_patience{4};
 
-class cursor final : public poller<row> {
+class cursor final : public poller {
 public:
-  cursor(const postgres_options& options, const std::string& query, const row& parameters)
-      : server_{options} {
+  cursor(const postgres_options& options, const std::string& query, const row& parameters,
+         add_row add)
+      : server_{options}, add_{add} {
     detail::pg_parameters bound;
     if (!bound.bind(parameters)) {
       throw error{errc::invalid_argument, "a text parameter holds a zero byte"};
@@ -36,7 +34,7 @@ public:
     }
   }
 
-  bool fetch(intake<row>& into) override {
+  bool fetch(intake& into) override {
     if (into.room() == 0) {
       return true;
     }
@@ -56,7 +54,7 @@ public:
       ask(std::min(into.room(), fitting_));
     }
     for (std::size_t index = 0; index < count; ++index) {
-      into.add(detail::row_of(rows.get(), static_cast<int>(index)));
+      add_(row_.read(rows.get(), static_cast<int>(index)), into);
     }
     if (!more) {
       server_.check(pg_result{PQexec(server_.get(), "commit")}.get());
@@ -92,19 +90,26 @@ private:
   }
 
   detail::pg_connection server_;
+  add_row add_;
+  detail::pg_row row_;
   std::size_t asked_ = 0;    // Of the fetch that is under way.
   std::size_t fitting_ = 16; // How many rows make about 4 MiB, going by the last fetch.
 };
 
 } // namespace
 
+source<record_batch> detail::fetched_rows(const postgres_options& options, const std::string& query,
+                                          const row& parameters, add_row add, on_ready ready) {
+  expect_url(options);
+  require_setting(query, "query");
+  return polled([=] { return std::make_unique<cursor>(options, query, parameters, add); },
+                {.batch = options.batch}, std::move(ready));
+}
+
 source<row> postgres_query(postgres_options options, std::string query, row parameters,
                            on_ready ready) {
-  detail::expect_url(options);
-  require_setting(query, "query");
-  const auto open = [=] { return std::make_unique<cursor>(options, query, parameters); };
-  return polled<row>(open, {.batch = options.batch}, std::move(ready))
-         | map([](message<row>&& each) { return std::move(each.payload); });
+  return rows_from(
+      [&](add_row add) { return detail::fetched_rows(options, query, parameters, add, ready); });
 }
 
 } // namespace weir::messaging

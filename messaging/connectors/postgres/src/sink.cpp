@@ -74,8 +74,8 @@ class postgres_binding final : public sql_binding {
             {"timeout", &options_.timeout}};
   }
 
-  source<row> rows_of(const std::string& query, on_ready ready) override {
-    return postgres_query(options_, query, {}, std::move(ready));
+  source<record_batch> rows_of(const std::string& query, add_row add, on_ready ready) override {
+    return detail::fetched_rows(options_, query, {}, add, std::move(ready));
   }
 
   sink<message<row>> sink_of(const std::string& statement, on_ready ready) override {
@@ -90,8 +90,8 @@ class postgres_binding final : public sql_binding {
 sink<message<row>> postgres_sink(postgres_options options, std::string statement, on_ready ready) {
   detail::expect_url(options);
   require_setting(statement, "statement");
-  return batched<row>([=] { return std::make_unique<inserter>(options, statement); }, options.batch,
-                      std::move(ready));
+  return batched<message<row>>([=] { return std::make_unique<inserter>(options, statement); },
+                               options.batch, std::move(ready));
 }
 
 connector postgres_connector() {

@@ -29,17 +29,9 @@ const char* written(Number number, std::array<char, 32>& into) noexcept {
   return into.data();
 }
 
-blob unescaped(const char* text) {
-  std::size_t size = 0;
-  const handle<unsigned char, PQfreemem> bytes{
-      PQunescapeBytea(reinterpret_cast<const unsigned char*>(text), &size)};
-  if (!bytes) {
-    throw std::bad_alloc{};
-  }
-  return {{bytes.get(), bytes.get() + size}};
-}
+} // namespace
 
-sql_value value_of(const PGresult* result, int index, int column) {
+sql_view pg_row::value_of(const PGresult* result, int index, int column) {
   const char* data = PQgetvalue(result, index, column);
   const std::string_view text{data, static_cast<std::size_t>(PQgetlength(result, index, column))};
   if (text.empty() && PQgetisnull(result, index, column) != 0) {
@@ -55,14 +47,19 @@ sql_value value_of(const PGresult* result, int index, int column) {
   case float4:
   case float8:
     return number_in<double>(text);
-  case bytea:
-    return unescaped(data);
+  case bytea: {
+    std::size_t size = 0;
+    const auto& bytes =
+        blobs_.emplace_back(PQunescapeBytea(reinterpret_cast<const unsigned char*>(data), &size));
+    if (!bytes) {
+      throw std::bad_alloc{};
+    }
+    return blob_view{{reinterpret_cast<const char*>(bytes.get()), size}};
+  }
   default:
-    return std::string{text};
+    return text;
   }
 }
-
-} // namespace
 
 bool pg_parameters::bind(const row& from) {
   values.assign(from.size(), nullptr);
@@ -89,14 +86,13 @@ bool pg_parameters::bind(const row& from) {
   return true;
 }
 
-row row_of(const PGresult* result, int index) {
-  const int count = PQnfields(result);
-  row columns;
-  columns.reserve(static_cast<std::size_t>(count));
-  for (int column = 0; column < count; ++column) {
-    columns.push_back(value_of(result, index, column));
+std::span<const sql_view> pg_row::read(const PGresult* result, int index) {
+  blobs_.clear();
+  columns_.resize(static_cast<std::size_t>(PQnfields(result)));
+  for (int column = 0; sql_view & each : columns_) {
+    each = value_of(result, index, column++);
   }
-  return columns;
+  return columns_;
 }
 
 } // namespace weir::messaging::detail

@@ -2,27 +2,40 @@
 
 #include "weir/streams/steps.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace weir::messaging {
 namespace {
 
 constexpr std::string_view header_prefix = "header.";
 
-struct as_bytes {
-  std::string operator()(std::monostate /*null*/) const { return {}; }
-  std::string operator()(std::string& text) const { return std::move(text); }
-  std::string operator()(blob& value) const { return std::move(value.bytes); }
-  std::string operator()(auto number) const { return fmt::format("{}", number); }
-};
+/// A number is written into `spare`.
+std::string_view text_of(const sql_view& column, std::string& spare) {
+  if (const auto* text = std::get_if<std::string_view>(&column)) {
+    return *text;
+  }
+  if (const auto* value = std::get_if<blob_view>(&column)) {
+    return value->bytes;
+  }
+  if (const auto* whole = std::get_if<std::int64_t>(&column)) {
+    return spare = fmt::to_string(*whole);
+  }
+  const auto* real = std::get_if<double>(&column);
+  return spare = real != nullptr ? fmt::to_string(*real) : "";
+}
 
-record record_of(row columns) {
+void add_payload(std::span<const sql_view> columns, intake& into) {
+  if (columns.size() == 1 && std::holds_alternative<std::string_view>(columns[0])) [[likely]] {
+    return into.add(std::get<std::string_view>(columns[0]));
+  }
   if (columns.empty() || columns.size() > 2) {
     throw error{errc::invalid_argument,
                 "a channel's query must give one column, the payload, or two with the key"};
   }
-  return record{std::visit(as_bytes{}, columns[0]),
-                columns.size() == 2 ? metadata{std::visit(as_bytes{}, columns[1])} : metadata{}};
+  std::string spare;
+  const metadata about =
+      columns.size() == 2 ? metadata{std::string{text_of(columns[1], spare)}} : metadata{};
+  into.add(text_of(columns[0], spare), about);
 }
 
 sql_value parameter_of(record& from, std::string_view name, bool is_last) {
@@ -72,11 +85,11 @@ setting_map sql_binding::settings() {
   return all;
 }
 
-source<record> sql_binding::incoming(on_ready ready) {
-  return rows_of(query_, std::move(ready)) | map(record_of);
+source<record_batch> sql_binding::incoming(on_ready ready) {
+  return rows_of(query_, add_payload, std::move(ready));
 }
 
-sink<record> sql_binding::outgoing(on_ready ready) {
+sink<record_batch> sql_binding::outgoing(on_ready ready) {
   for (const std::string& each : parameters_) {
     if (each != "text" && each != "bytes" && each != "key" && !each.starts_with(header_prefix)) {
       throw error{
@@ -92,7 +105,7 @@ sink<record> sql_binding::outgoing(on_ready ready) {
     }
     return std::move(each).with(std::move(values));
   };
-  return map(bind) | sink_of(statement_, std::move(ready));
+  return unpacked() | map(bind) | sink_of(statement_, std::move(ready));
 }
 
 } // namespace weir::messaging

@@ -1,26 +1,23 @@
 #include "statement.hpp"
 
-#include "weir/messaging/polled.hpp"
-#include "weir/streams/steps.hpp"
-
 namespace weir::messaging {
 namespace {
 
-class stepper final : public poller<row> {
+class stepper final : public poller {
 public:
-  stepper(const sqlite_options& options, const std::string& query, row parameters)
-      : parameters_{std::move(parameters)}, query_{options, query, false} {
+  stepper(const sqlite_options& options, const std::string& query, row parameters, add_row add)
+      : add_{add}, parameters_{std::move(parameters)}, query_{options, query, false} {
     query_.check(query_.bind(parameters_));
   }
 
-  bool fetch(intake<row>& into) override {
+  bool fetch(intake& into) override {
     // One step can run for as long as the query likes, so the cancel is looked for inside it.
     sqlite3_progress_handler(
         query_.connection(), 10'000,
-        [](void* asked) { return static_cast<intake<row>*>(asked)->cancelled() ? 1 : 0; }, &into);
+        [](void* asked) { return static_cast<intake*>(asked)->cancelled() ? 1 : 0; }, &into);
     int code = SQLITE_ROW;
     while (into.room() > 0 && (code = sqlite3_step(query_.get())) == SQLITE_ROW) {
-      into.add(query_.current_row());
+      add_(query_.current_row(), into);
     }
     sqlite3_progress_handler(query_.connection(), 0, nullptr, nullptr);
     query_.check(code == SQLITE_ROW || code == SQLITE_DONE ? SQLITE_OK : code);
@@ -28,9 +25,18 @@ public:
   }
 
 private:
+  add_row add_;
   row parameters_;
   detail::sqlite_statement query_;
 };
+
+source<record_batch> stepped_rows(const sqlite_options& options, const std::string& query,
+                                  const row& parameters, add_row add, on_ready ready) {
+  require_setting(options.path.native(), "path");
+  require_setting(query, "query");
+  return polled([=] { return std::make_unique<stepper>(options, query, parameters, add); },
+                {.batch = options.batch}, std::move(ready));
+}
 
 class inserter final : public transaction_writer {
 public:
@@ -77,8 +83,8 @@ class sqlite_binding final : public sql_binding {
             {"timeout", &options_.timeout}};
   }
 
-  source<row> rows_of(const std::string& query, on_ready ready) override {
-    return sqlite_query(options_, query, {}, std::move(ready));
+  source<record_batch> rows_of(const std::string& query, add_row add, on_ready ready) override {
+    return stepped_rows(options_, query, {}, add, std::move(ready));
   }
 
   sink<message<row>> sink_of(const std::string& statement, on_ready ready) override {
@@ -92,18 +98,15 @@ class sqlite_binding final : public sql_binding {
 
 source<row> sqlite_query(sqlite_options options, std::string query, row parameters,
                          on_ready ready) {
-  require_setting(options.path.native(), "path");
-  require_setting(query, "query");
-  const auto open = [=] { return std::make_unique<stepper>(options, query, parameters); };
-  return polled<row>(open, {.batch = options.batch}, std::move(ready))
-         | map([](message<row>&& each) { return std::move(each.payload); });
+  return rows_from(
+      [&](add_row add) { return stepped_rows(options, query, parameters, add, ready); });
 }
 
 sink<message<row>> sqlite_sink(sqlite_options options, std::string statement, on_ready ready) {
   require_setting(options.path.native(), "path");
   require_setting(statement, "statement");
-  return batched<row>([=] { return std::make_unique<inserter>(options, statement); }, options.batch,
-                      std::move(ready));
+  return batched<message<row>>([=] { return std::make_unique<inserter>(options, statement); },
+                               options.batch, std::move(ready));
 }
 
 connector sqlite_connector() {

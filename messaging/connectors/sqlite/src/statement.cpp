@@ -22,22 +22,26 @@ struct binder {
   int index;
 };
 
-sql_value column_of(sqlite3_stmt* from, int index) {
-  const auto bytes = [&](const void* data) {
-    const auto size = static_cast<std::size_t>(sqlite3_column_bytes(from, index));
-    return size == 0 ? std::string{} : std::string{static_cast<const char*>(data), size};
+void read_view(sqlite3_value* from, sql_view& into) {
+  const auto bytes = [from](const void* data) {
+    return std::string_view{static_cast<const char*>(data),
+                            static_cast<std::size_t>(sqlite3_value_bytes(from))};
   };
-  switch (sqlite3_column_type(from, index)) {
+  switch (sqlite3_value_type(from)) {
   case SQLITE_INTEGER:
-    return std::int64_t{sqlite3_column_int64(from, index)};
+    into = std::int64_t{sqlite3_value_int64(from)};
+    break;
   case SQLITE_FLOAT:
-    return sqlite3_column_double(from, index);
+    into = sqlite3_value_double(from);
+    break;
   case SQLITE_TEXT:
-    return bytes(sqlite3_column_text(from, index));
+    into = bytes(sqlite3_value_text(from));
+    break;
   case SQLITE_BLOB:
-    return blob{bytes(sqlite3_column_blob(from, index))};
+    into = blob_view{bytes(sqlite3_value_blob(from))};
+    break;
   default:
-    return {};
+    into = std::monostate{};
   }
 }
 
@@ -89,14 +93,15 @@ int sqlite_statement::bind(const row& values) const {
   return SQLITE_OK;
 }
 
-row sqlite_statement::current_row() const {
-  const int count = sqlite3_data_count(get());
-  row columns;
-  columns.reserve(static_cast<std::size_t>(count));
-  for (int index = 0; index < count; ++index) {
-    columns.push_back(column_of(get(), index));
+std::span<const sql_view> sqlite_statement::current_row() {
+  if (columns_.empty()) {
+    columns_.resize(static_cast<std::size_t>(sqlite3_data_count(get())));
   }
-  return columns;
+  for (int index = 0; sql_view & each : columns_) {
+    // A connection that has no mutex may read such a value, which saves two calls for each.
+    read_view(sqlite3_column_value(get(), index++), each);
+  }
+  return columns_;
 }
 
 void sqlite_statement::check(int code) const {

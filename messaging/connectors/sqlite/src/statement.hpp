@@ -20,7 +20,8 @@ public:
   /// The values must outlive the steps that follow. Gives SQLite's code.
   [[nodiscard]] int bind(const row& values) const;
 
-  [[nodiscard]] row current_row() const;
+  /// Valid until the next step.
+  [[nodiscard]] std::span<const sql_view> current_row();
 
   /// Throws unless `code` is `SQLITE_OK`.
   void check(int code) const;
@@ -29,6 +30,7 @@ private:
   std::string path_;
   handle<sqlite3, sqlite3_close_v2> connection_;
   handle<sqlite3_stmt, sqlite3_finalize> statement_;
+  std::vector<sql_view> columns_;
 };
 
 } // namespace weir::messaging::detail

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace google::protobuf {
 class Message;
@@ -24,12 +25,13 @@ inline std::string encode(const std::string& payload, format /*as*/) {
   return payload;
 }
 
-/// Throws `errc::bad_input`, and leaves `bytes` as they were. Unknown fields are no error, so that
-/// a sender may be newer than its reader.
-void decode(std::string& bytes, format as, google::protobuf::Message& into);
+/// Replaces what `into` held, or throws `errc::bad_input`. Unknown fields are no error, so that a
+/// sender may be newer than its reader.
+void decode(std::string_view bytes, format as, google::protobuf::Message& into);
 
-inline void decode(std::string& bytes, format /*as*/, std::string& into) {
-  into = std::move(bytes);
+inline void decode(std::string_view bytes, format /*as*/, std::string& into) {
+  into.clear(); // With this, `append` is quicker than `assign`, which allows for an overlap.
+  into.append(bytes);
 }
 
 } // namespace weir::messaging

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "weir/messaging/codec.hpp"
-#include "weir/messaging/message.hpp"
+#include "weir/messaging/record_batch.hpp"
 #include "weir/settings.hpp"
-#include "weir/streams/source.hpp"
 
 namespace weir::messaging {
 
@@ -24,11 +23,11 @@ public:
 
   /// Both are called once, at the start, and only make a recipe. What they throw is reported as a
   /// fault of the wiring. Each record is acknowledged once the service is done with it.
-  virtual source<record> incoming(on_ready ready) = 0;
+  virtual source<record_batch> incoming(on_ready ready) = 0;
 
   /// Acknowledges each record once it is safe, and refuses one that the system rejects. Those that
   /// it drops are given to its next run.
-  virtual sink<record> outgoing(on_ready ready) = 0;
+  virtual sink<record_batch> outgoing(on_ready ready) = 0;
 
   [[nodiscard]] virtual format default_format() const { return format::binary; }
 };

@@ -14,6 +14,9 @@ namespace detail {
 /// The failure that a delivery is settled with under `acknowledge::never`, known by its address.
 const error& unanswered() noexcept;
 
+/// The failure of a message that was destroyed without an answer.
+error dropped_unanswered();
+
 /// One message as its source knows it. It settles, and frees itself, with its last share.
 class delivery : public weir::detail::pooled {
 public:

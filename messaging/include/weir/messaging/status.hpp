@@ -24,7 +24,7 @@ struct channel_status {
   std::string last_failure;
 
   // Counts since the start. A message that is broadcast counts once for each reader.
-  std::uint64_t received; ///< Put in for a handler or the connector.
+  std::uint64_t received; ///< Put in for a handler or the connector, less any undecodable.
   std::uint64_t waiting;  ///< Of those, not yet taken.
   std::uint64_t retried;
   std::uint64_t skipped;

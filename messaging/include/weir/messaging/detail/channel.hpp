@@ -7,15 +7,11 @@
 
 namespace weir::messaging::detail {
 
-class channel;
-class keeper;
-
-/// What a channel needs to know of its payload. The last two are null unless it is `encodable`.
+/// What a channel needs to know of its payload.
 struct payload_type {
   std::string_view name;
   std::shared_ptr<queue_base> (*make_queue)();
-  task<> (*receive)(channel& into, source<record> from);
-  source<record> (*encoded)(channel& of, queue_base& from, std::shared_ptr<keeper> kept_by);
+  bool is_encodable;
 };
 
 enum class on_failure : std::uint8_t { stop, skip, dead_letter };

@@ -7,23 +7,81 @@
 // How streams are joined to channels.
 namespace weir::messaging::detail {
 
-/// The terminal that has `add(element, batch)` fill a batch for a channel's queues.
-template <class T, class Upstream, class Add>
+/// Gathers one writer's messages for a channel. Those for a connector are encoded at once, so that
+/// a payload is freed where it was made.
+template <class T>
+class outbox {
+public:
+  /// `to` may be null if nothing is ever added.
+  explicit outbox(channel* to) noexcept : to_{to} {}
+
+  template <class... Args>
+  void emplace_back(Args&&... args) {
+    if constexpr (encodable<T>) {
+      if (to_->bound) {
+        return pack(std::forward<Args>(args)...);
+      }
+    }
+    messages_.emplace_back(std::forward<Args>(args)...);
+  }
+
+  [[nodiscard]] std::size_t size() const noexcept {
+    return messages_.size() + (encodable<T> ? packer_.size() : 0);
+  }
+  [[nodiscard]] bool full() const noexcept { return encodable<T> && packer_.full(); }
+
+  /// Gives false if there was nothing to deliver.
+  bool flush() {
+    if (!messages_.empty()) {
+      to_->to_readers.deliver(messages_);
+    } else if (!packer_.empty()) {
+      to_->to_connector.deliver(packer_.take());
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+private:
+  template <class... Args>
+  void pack(Args&&... args) {
+    if constexpr (std::same_as<std::tuple<T, Args...>, std::tuple<std::string, std::string>>) {
+      packer_.add(args...);
+    } else {
+      message<T> one(std::forward<Args>(args)...);
+      if constexpr (std::same_as<T, std::string>) {
+        packer_.add(one.payload, one, std::move(one.receipt));
+      } else if (std::string bytes; const auto bad = weir::detail::guarded(
+                                        [&] { bytes = to_->bytes_of(one.payload); })) {
+        to_->give_up(one, *bad, nullptr);
+      } else {
+        packer_.add(bytes, one, std::move(one.receipt));
+      }
+    }
+  }
+
+  channel* to_;
+  std::vector<message<T>> messages_;
+  packer packer_;
+};
+
+/// The terminal that writes to one side of a channel, through something like an `outbox`.
+template <class Upstream, class Outbox>
 struct delivering {
   progress advance(std::size_t budget) {
-    if (!to.has_room(&scope.waker()) || !in.has_room_for_dead_letters(scope.waker())) {
+    if (!to.has_room(&scope.waker()) || !of.has_room_for_dead_letters(scope.waker())) {
       return progress::waiting;
     }
     try {
       const progress state =
-          upstream.pull(std::min(budget, in.capacity), [this](element_of<Upstream>&& element) {
-            add(std::move(element), batch);
-            return !weir::detail::slice_over();
+          upstream.pull(std::min(budget, of.capacity), [this](element_of<Upstream>&& element) {
+            made.emplace_back(std::move(element));
+            return !made.full() && !weir::detail::slice_over();
           });
-      to.deliver(batch);
+      made.flush();
       return state;
     } catch (...) {
-      to.deliver(batch);
+      made.flush();
       throw;
     }
   }
@@ -31,63 +89,32 @@ struct delivering {
   void result() const noexcept {}
 
   Upstream upstream;
-  Add add;
-  channel& in;
+  Outbox made;
+  channel& of;
   fanout& to;
   run_scope& scope;
-  std::vector<message<T>> batch{};
 };
 
-template <class T, class Add>
-auto delivered(channel& in, fanout& to, Add add) {
-  return terminal_operation([&in, &to, add]<class Upstream>(Upstream upstream, run_scope& scope) {
-    return delivering<T, Upstream, Add>{std::move(upstream), add, in, to, scope};
+template <class Outbox>
+auto delivered(channel& of, fanout& to) {
+  return terminal_operation([&of, &to]<class Upstream>(Upstream upstream, run_scope& scope) {
+    return delivering<Upstream, Outbox>{std::move(upstream), Outbox{&of}, of, to, scope};
   });
 }
 
 /// The sink that writes payloads or messages to a channel.
 template <class T>
 auto into(channel& out) {
-  return delivered<T>(out, out.entry(), [](auto&& element, std::vector<message<T>>& batch) {
-    batch.emplace_back(std::forward<decltype(element)>(element));
-  });
-}
-
-template <encodable T>
-task<> receive(channel& in, source<record> from) {
-  const auto add = [&in](record&& raw, std::vector<message<T>>& batch) {
-    T payload;
-    if (in.halted()) {
-      return; // Nothing may overtake the message that stopped the channel.
-    }
-    if (const auto bad =
-            weir::detail::guarded([&] { decode(raw.payload, in.encoding, payload); })) {
-      in.give_up(raw, *bad, nullptr);
-    } else {
-      batch.push_back(std::move(raw).with(std::move(payload)));
-    }
-  };
-  return std::move(from) | until(in.sources_end) | delivered<T>(in, in.to_readers, add);
-}
-
-template <encodable T>
-source<record> encoded(channel& of, queue_base& from, std::shared_ptr<keeper> kept_by) {
-  return lent_from(static_cast<queue<T>&>(from), std::move(kept_by),
-                   [&of](const T& payload) { return of.bytes_of(payload); });
+  return delivered<outbox<T>>(out, out.entry());
 }
 
 template <class T>
 constexpr payload_type describe_payload() {
   static_assert(std::copy_constructible<T>,
                 "weir: a payload must be copyable, for retries and broadcasts.");
-  payload_type type{std::same_as<T, std::string> ? "std::string" : weir::detail::type_name<T>,
-                    []() -> std::shared_ptr<queue_base> { return std::make_shared<queue<T>>(); },
-                    nullptr, nullptr};
-  if constexpr (encodable<T>) {
-    type.receive = &receive<T>;
-    type.encoded = &encoded<T>;
-  }
-  return type;
+  return {std::same_as<T, std::string> ? "std::string" : weir::detail::type_name<T>,
+          []() -> std::shared_ptr<queue_base> { return std::make_shared<queue<T>>(); },
+          encodable<T>};
 }
 
 /// Its address is the type's identity.

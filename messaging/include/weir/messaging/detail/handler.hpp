@@ -21,7 +21,7 @@ template <handler_function Function>
 class handler {
   using traits = signature<Function>;
   using input = message<typename traits::in>;
-  using batch = std::vector<message<typename traits::out>>;
+  using batch = outbox<typename traits::out>;
   static constexpr bool has_results = !std::is_void_v<typename traits::result>;
 
 public:
@@ -49,7 +49,7 @@ private:
   /// A function that does not await needs a coroutine only for a message that fails.
   task<> run_plain() {
     run_scope scope;
-    batch made;
+    batch made{out_};
     weir::detail::pace speed;
     for (progress state; (state = from_.refill(scope.waker())) != progress::done;) {
       if (state == progress::waiting) {
@@ -70,17 +70,50 @@ private:
     }
   }
 
+  /// If it throws, `current` is the message that failed and `duty` its receipt.
   void call_each(input*& current, receipt& duty, batch& made) {
-    while ((current = from_.next()) != nullptr) {
-      duty = take_duty(*current);
-      if (current->has_metadata()) {
-        with_trace(trace_of(*current), [&] { call(*current, duty, made); });
-      } else {
-        call(*current, duty, made);
-      }
-      if (weir::detail::slice_over() || made.size() >= in_.capacity) {
+    if constexpr (!has_results && encodable<typename traits::in>) {
+      if (options_.ack == acknowledge::after && consume_records(current, duty, made)) {
         return;
       }
+    }
+    while ((current = from_.next()) != nullptr) {
+      duty = take_duty(*current);
+      call_in_trace(*current, duty, made);
+      if (weir::detail::slice_over() || made.full() || made.size() >= in_.capacity) {
+        return;
+      }
+    }
+  }
+
+  /// A connector's records need no receipts here: those of one time slice are acknowledged
+  /// together. Gives false if there are none, or if the first cannot be decoded.
+  bool consume_records(input*& current, receipt& duty, batch& made) {
+    record_batch& records = from_.records;
+    std::size_t done = 0;
+    try {
+      for (bool more = true; more && done < records.size() && !from_.closed(); ++done) {
+        current = nullptr;
+        current = &from_.peek(done);
+        call_in_trace(*current, duty, made);
+        more = !weir::detail::slice_over();
+      }
+    } catch (...) {
+      if (current != nullptr) {
+        records.take(done).ack();
+        duty = records.take_receipt();
+        throw;
+      }
+    }
+    records.take(done).ack();
+    return done > 0;
+  }
+
+  void call_in_trace(input& current, receipt& duty, batch& made) {
+    if (current.has_metadata()) {
+      with_trace(trace_of(current), [&] { call(current, duty, made); });
+    } else {
+      call(current, duty, made);
     }
   }
 
@@ -121,7 +154,7 @@ private:
   }
 
   task<> attempt_once(input& current, receipt& duty) {
-    batch made;
+    batch made{out_};
     if constexpr (!traits::awaits) {
       call(current, duty, made);
     } else if constexpr (has_results) {
@@ -168,13 +201,7 @@ private:
   }
 
   /// Gives false if there is no room for more.
-  bool flush(batch& made) const {
-    if (made.empty()) {
-      return true;
-    }
-    out_->entry().deliver(made);
-    return out_->entry().has_room();
-  }
+  bool flush(batch& made) const { return !made.flush() || out_->entry().has_room(); }
 
   Function function_;
   handler_options options_;

@@ -47,16 +47,21 @@ public:
   /// From now on a refusal goes straight to the source.
   void close() noexcept;
 
-  // For the stage below.
+  // For the stage that lends.
 
   /// Deals with the refusals so far. Gives false if new messages must wait.
   bool review(run_scope& scope);
 
-  /// The oldest message that waits for another attempt, if its time has come.
-  std::unique_ptr<kept> take_due(run_scope& scope);
+  /// Pulls the messages that wait for another attempt, oldest first, as their time comes.
+  progress retry(run_scope& scope, std::size_t demand,
+                 const std::function<bool(std::unique_ptr<kept>)>& emit);
 
   /// The receipt for a copy of `original`.
   receipt lend(std::unique_ptr<kept> original);
+
+  /// Records need no copy, since no one can change them. One that is refused is then kept as a
+  /// `kept_message<std::string>`.
+  void lend(record_batch& records);
 
 private:
   struct refusal {
@@ -65,6 +70,7 @@ private:
   };
 
   void answered(std::unique_ptr<kept> original, const error* failure) noexcept;
+  void returned(std::size_t count) noexcept;
   void judge(refusal refused);
 
   channel& channel_; // These two may be gone after `close`.
@@ -85,21 +91,19 @@ private:
   bool closed_ = false;
 };
 
-/// The stage that emits `copy(payload)` for each message, and leaves the original with a keeper.
-template <class T, class Copy>
+/// The stage that emits a copy of each message, and leaves the original with a keeper.
+template <class T>
 struct lending {
-  using value_type = message<std::invoke_result_t<Copy&, const T&>>;
+  using value_type = message<T>;
 
   template <class Emit>
   progress pull(std::size_t demand, Emit&& emit) {
+    const auto copy = [&](std::unique_ptr<kept> held) { return lend(std::move(held), emit); };
     if (!kept_by->review(*scope)) {
-      for (std::unique_ptr<kept> due; demand > 0 && (due = kept_by->take_due(*scope));) {
-        demand = lend(std::move(due), emit) ? demand - 1 : 0;
-      }
-      return demand == 0 || kept_by->review(*scope) ? progress::ready : progress::waiting;
+      return kept_by->retry(*scope, demand, copy);
     }
     return reading<T>{from, scope}.pull(demand, [&](message<T>&& fresh) {
-      return lend(std::make_unique<kept_message<T>>(std::move(fresh)), emit);
+      return copy(std::make_unique<kept_message<T>>(std::move(fresh)));
     });
   }
 
@@ -107,8 +111,7 @@ struct lending {
   bool lend(std::unique_ptr<kept> held, Emit& emit) {
     const message<T>& original = static_cast<kept_message<T>&>(*held).original;
     std::optional<value_type> made;
-    const auto failure =
-        weir::detail::guarded([&] { made.emplace(copy(original.payload), original); });
+    const auto failure = weir::detail::guarded([&] { made.emplace(original.payload, original); });
     receipt duty = kept_by->lend(std::move(held));
     if (failure) {
       duty.nack(*failure);
@@ -120,20 +123,14 @@ struct lending {
 
   queue<T>* from;
   std::shared_ptr<keeper> kept_by;
-  Copy copy;
   run_scope* scope;
 };
 
-template <class T, class Copy>
-auto lent_from(queue<T>& from, std::shared_ptr<keeper> kept_by, Copy copy) {
-  return pipeline{[&from, kept_by = std::move(kept_by), copy](run_scope& scope) {
-    return lending<T, Copy>{&from, kept_by, copy, &scope};
-  }};
-}
-
 template <class T>
 auto lent_from(queue<T>& from, std::shared_ptr<keeper> kept_by) {
-  return lent_from(from, std::move(kept_by), [](const T& payload) { return payload; });
+  return pipeline{[&from, kept_by = std::move(kept_by)](run_scope& scope) {
+    return lending<T>{&from, kept_by, &scope};
+  }};
 }
 
 } // namespace weir::messaging::detail

@@ -1,70 +1,18 @@
 #pragma once
 
-#include "weir/messaging/message.hpp"
+#include "weir/messaging/detail/queue_base.hpp"
 
 #include <algorithm>
-#include <mutex>
 
 namespace weir::messaging::detail {
 
-/// The messages that wait for one reader. Writers put in whole batches and then wait for room, so
-/// it holds at most its capacity and one batch for each writer. Any thread may write.
-class queue_base {
-public:
-  virtual ~queue_base() = default;
-
-  /// If not, any `writer` is woken when that may have changed.
-  [[nodiscard]] bool has_room(const waker* writer = nullptr);
-
-  /// No more will come. The reader gets `failure`, if any, after what is here.
-  void end(std::optional<error> failure = {});
-
-  /// Refuses what is here, and all that comes. The first reason stands.
-  void close(const error& reason);
-  [[nodiscard]] bool closed() const noexcept { return closed_.load(std::memory_order_acquire); }
-  [[nodiscard]] const error& reason() const noexcept { return *reason_; }
-
-  [[nodiscard]] std::uint64_t received() const;
-  [[nodiscard]] std::size_t waiting() const;
-
-  // For the reader.
-
-  /// Has a batch in hand, or else wakes `reader` later.
-  progress refill(const waker& reader);
-  [[nodiscard]] bool exhausted() const noexcept { return exhausted_; }
-
-  /// Refuses what is left in hand, after `close`.
-  virtual void refuse_hand() noexcept = 0;
-
-  std::size_t capacity = 1;
-
-protected:
-  /// Unlocks, and wakes the reader.
-  void added(std::unique_lock<std::mutex>& lock, std::size_t count);
-
-  mutable std::mutex mutex_;
-  std::size_t size_ = 0;
-  bool ended_ = false;
-  std::size_t in_hand_ = 0; // The reader's own.
-
-private:
-  virtual void swap_hand() noexcept = 0;
-  virtual std::vector<receipt> take_receipts() = 0;
-  void wake_all(std::unique_lock<std::mutex>& lock);
-
-  waker reader_;
-  std::vector<waker> writers_;
-  std::uint64_t received_ = 0;
-  std::optional<error> failure_;
-  std::optional<error> reason_;
-  std::atomic<bool> closed_ = false; // Its release publishes `reason_`.
-  bool exhausted_ = false;
-};
-
+/// A queue whose reader takes messages. It decodes records one at a time as they are taken, into
+/// the same memory, so a payload is never made on one thread and freed on another.
 template <class T>
 class queue final : public queue_base {
 public:
   using batch = std::vector<message<T>>;
+  using queue_base::push;
 
   /// Leaves `more` empty.
   void push(batch& more) {
@@ -105,21 +53,39 @@ public:
     return offered::full;
   }
 
-  /// The next message in hand, which is valid until `refill`, or null.
-  message<T>* next() noexcept {
+  /// The next message in hand, which is valid until the next call or `refill`, or null.
+  message<T>* next() {
+    if constexpr (encodable<T>) {
+      if (!records.empty() && !closed()) {
+        if (const auto bad = weir::detail::guarded([this] { peek(0); })) {
+          reject_first(*bad);
+          return nullptr;
+        }
+        decoded_->receipt = records.take_receipt();
+        return &*decoded_;
+      }
+    }
     return in_hand_ == 0 || closed() ? nullptr : &hand_[hand_.size() - in_hand_--];
   }
 
-  void refuse_hand() noexcept override {
-    for (message<T>& each : hand_) {
-      each.nack(reason());
-    }
+  /// One of the `records`, with no receipt. Throws if it cannot be decoded.
+  message<T>& peek(std::size_t index) {
+    message<T>& made = decoded_ ? *decoded_ : decoded_.emplace(T{});
+    decode(records.payload(index), encoding, made.payload);
+    static_cast<metadata&>(made) = records.about(index);
+    return made;
   }
 
 private:
   void swap_hand() noexcept override {
     hand_.clear();
     hand_.swap(waiting_);
+  }
+
+  void refuse_messages_in_hand() noexcept override {
+    for (message<T>& each : hand_) {
+      each.nack(reason());
+    }
   }
 
   std::vector<receipt> take_receipts() override {
@@ -132,6 +98,7 @@ private:
 
   batch waiting_;
   batch hand_;
+  std::optional<message<T>> decoded_;
 };
 
 /// The stage that reads a queue.
@@ -166,9 +133,6 @@ public:
   /// Gives each queue a copy, and leaves `batch` empty.
   template <class T>
   void deliver(std::vector<message<T>>& batch) const {
-    if (batch.empty()) {
-      return;
-    }
     for (std::size_t each = 1; each < queues.size(); ++each) {
       std::vector<message<T>> copies;
       copies.reserve(batch.size());
@@ -179,6 +143,8 @@ public:
     }
     static_cast<queue<T>&>(*queues.front()).push(batch);
   }
+
+  void deliver(record_batch batch) const;
 
   std::vector<std::shared_ptr<queue_base>> queues;
 

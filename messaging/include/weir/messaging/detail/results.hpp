@@ -36,20 +36,21 @@ struct signature {
   static constexpr bool awaits = awaitable<std::invoke_result_t<Function&, argument>>;
 };
 
-template <class T, class Item>
-void add_result(Item&& item, metadata about, receipt duty, std::vector<message<T>>& made) {
+template <class Item, class Messages>
+void add_result(Item&& item, metadata about, receipt duty, Messages& made) {
   if constexpr (!is_message<std::remove_cvref_t<Item>>) {
     made.emplace_back(std::forward<Item>(item), std::move(about), std::move(duty));
   } else {
-    message<T>& added = made.emplace_back(std::forward<Item>(item));
+    std::remove_cvref_t<Item> added = std::forward<Item>(item);
     stamp_trace(added);
     added.receipt = receipt::joining(std::move(added.receipt), std::move(duty));
+    made.emplace_back(std::move(added));
   }
 }
 
 /// Adds a message for each item of `result`, and hands `duty` on to them.
-template <class T, class Result>
-void add_results(Result result, metadata& about, receipt& duty, std::vector<message<T>>& made) {
+template <class Result, class Messages>
+void add_results(Result result, metadata& about, receipt& duty, Messages& made) {
   using item = typename item_of<Result>::type;
   if constexpr (std::same_as<Result, item>) {
     add_result(std::move(result), std::move(about), std::move(duty), made);

@@ -15,8 +15,8 @@ struct kafka_options {
   /// For finding the topic, and for storing each batch.
   duration timeout = std::chrono::seconds{30};
 
-  /// The most in one write, which waits for every partition. A read takes up to 4,096.
-  std::size_t batch = 65'536;
+  /// The most in one write, up to 8 MiB, which waits for every partition. A read takes up to 4,096.
+  std::size_t batch = 262'144;
 
   /// A user turns SASL on.
   std::string user{};
