@@ -27,6 +27,7 @@ struct http_connections::connection {
 
   static void close(const std::weak_ptr<connection>& which) {
     if (const auto client = which.lock()) {
+      client->closed = true;
       client->socket = asio::ip::tcp::socket{client->socket.get_executor()};
     }
   }
@@ -34,6 +35,7 @@ struct http_connections::connection {
   asio::ip::tcp::socket socket;
   asio::steady_timer deadline;
   std::string bytes;
+  std::atomic<bool> closed = false; // Spares the making of an answer that cannot be sent.
 };
 
 http_connections::http_connections(responder respond)
@@ -79,7 +81,7 @@ void http_connections::read(const std::shared_ptr<connection>& client) {
 
 void http_connections::answer(const std::shared_ptr<connection>& client) {
   asio::post(answering_, [this, client = client]() mutable {
-    client->bytes = respond_(client->bytes);
+    client->bytes = client->closed ? "" : respond_(client->bytes);
     asio::post(io_, [client = std::move(client)] {
       asio::async_write(client->socket, asio::buffer(client->bytes),
                         [client](asio::error_code, std::size_t) {});

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 
 #include <fstream>
+#include <thread>
 
 namespace shortage {
 namespace {
