@@ -174,10 +174,16 @@ void poll_session::settle_answers() {
 void poll_session::finish(bool settle_first) {
   cancelled_ = true;
   const std::scoped_lock lock{client_mutex_};
-  finished_ = true;
+  const bool has_answers = [this] {
+    const std::scoped_lock answers_lock{mutex_};
+    return !answers_.empty();
+  }();
   std::optional<error> failure;
-  if (client_ && settle_first) {
+  if (!std::exchange(finished_, true) && settle_first && (client_ || has_answers)) {
     failure = weir::detail::guarded([this] {
+      if (!client_) {
+        client_ = open_(); // A short file can be read and answered before the first poll.
+      }
       settle_answers();
       client_->commit();
     });

@@ -6,7 +6,7 @@ weir_add_tests(messaging
 
 weir_add_tests(channel-restarts
   SOURCES restarts_test.cpp
-  LINK weir::connector_node weir::testkit_remote weir_test_programs)
+  LINK weir::connector_file weir::connector_node weir::testkit_remote weir_test_programs)
 
 set(connectors file node nats kafka sqlite postgres)
 list(TRANSFORM connectors PREPEND weir::connector_)

@@ -1,9 +1,12 @@
 #include "support/catch.hpp"
 #include "support/program.hpp"
 
+#include "weir/connectors/file.hpp"
 #include "weir/connectors/node.hpp"
 #include "weir/messaging.hpp"
 #include "weir/testkit/network.hpp"
+
+#include <fstream>
 
 namespace {
 
@@ -39,6 +42,23 @@ TEST_CASE("a channel to another node outlasts any number of that node's crashes"
   }
   CHECK(heard == sent);
   CHECK(writer.status()[0].alive());
+}
+
+TEST_CASE("a file's position is saved, however soon its reader is done") {
+  weir::test::explore(300, [](weir::test::world& world) {
+    const support::scratch_folder folder;
+    const std::string settings = "[channels.notes]\nconnector = 'file'\npath = '"
+                                 + folder.file("notes", "one\ntwo\n") + "'\nposition = '"
+                                 + folder / "position" + "'\n";
+    const messaging::app app{
+        world.root(),
+        {.config = folder.file("app.toml", settings), .connectors = {messaging::file_connector()}}};
+    app.consume("notes", [](const std::string& /*note*/) {});
+    world.run(app.run());
+    int lines = 0;
+    std::ifstream{folder / "position"} >> lines;
+    REQUIRE(lines == 2);
+  });
 }
 
 } // namespace
