@@ -34,7 +34,8 @@ path = "{2}"
                         name_of(kind), here.places.address(layout::keeper(here.index, kind)),
                         here.places.stored(here.index, kind));
     if (kind == store::sqlite) {
-      file << "setup = 'create table if not exists notes (text)'\n"
+      // SQLite's own cache would grow with the table for the whole run, up to its 2 MB.
+      file << "setup = 'pragma cache_size = 16; create table if not exists notes (text)'\n"
               "statement = 'insert into notes values (?1)'\n";
     }
   }
