@@ -23,6 +23,7 @@ weir_add_module(actors
     src/cell/supervised.cpp
     src/cell/task_set.cpp
     src/cell/timer_queue.cpp
+    src/deadline_heap.cpp
     src/endpoint.cpp
     src/engine/alarm_clock.cpp
     src/engine/blocking_pool.cpp
@@ -36,6 +37,7 @@ weir_add_module(actors
     src/io_thread.cpp
     src/names.cpp
     src/pooled.cpp
+    src/run.cpp
     src/runtime.cpp
     src/slab_heap.cpp
     src/system.cpp

@@ -99,12 +99,12 @@ void event_log::write(const event& happened, time_point now) {
   const bool new_second = now >= second_ends_;
   if (new_second) {
     second_ends_ = now + std::chrono::seconds{1};
-    written_ = 0;
-  } else if (written_ == per_second_) {
+    written_ = {};
+  } else if (written_[happened.index()] == per_second_) {
     ++held_back_;
     return;
   }
-  ++written_;
+  ++written_[happened.index()];
   lock.unlock();
   if (new_second) {
     flush();
@@ -118,7 +118,7 @@ void event_log::flush() {
   std::unique_lock lock{mutex_};
   if (const auto count = std::exchange(held_back_, 0); count > 0) {
     lock.unlock();
-    warn(fmt::format("{} more events were not logged: the limit is {} a second", count,
+    warn(fmt::format("{} more events were not logged: the limit is {} of a kind a second", count,
                      per_second_));
   }
 }

@@ -2,6 +2,7 @@
 
 #include "weir/actors/events.hpp"
 
+#include <array>
 #include <mutex>
 
 namespace weir::detail {
@@ -29,7 +30,8 @@ private:
   unsigned per_second_;
   std::mutex mutex_;
   time_point second_ends_;
-  unsigned written_ = 0;
+  // By kind, so that a flood of dead letters hides no crash.
+  std::array<unsigned, std::variant_size_v<event>> written_{};
   std::uint64_t held_back_ = 0;
 };
 

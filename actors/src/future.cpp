@@ -8,6 +8,10 @@
 
 namespace weir::detail {
 
+void throw_already_taken() {
+  throw error{errc::invalid_argument, "this future's result has been taken already"};
+}
+
 void abandon_state::operator()(future_state* state) const noexcept {
   state->abandon();
 }

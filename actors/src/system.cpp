@@ -2,22 +2,17 @@
 
 #include "cell/cell.hpp"
 #include "engine/thread_engine.hpp"
-#include "stop_signals.hpp"
+#include "shutdown.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cerrno>
 
 namespace weir {
 namespace {
 
 using detail::cell;
-
-/// How long a killed actor gets to go before it counts as stuck. It is part of the deadline.
-duration kill_grace(duration deadline) {
-  return std::min<duration>(deadline / 2, std::chrono::seconds{1});
-}
 
 bool stops_within(const any_ref& actor, duration limit) {
   return actor.stopped()
@@ -25,23 +20,6 @@ bool stops_within(const any_ref& actor, duration limit) {
       .as_result()
       .get()
       .has_value();
-}
-
-// The signals are caught before `begin`, so that one that comes at once is not fatal.
-void wait_for_shutdown(detail::runtime& home, std::invocable auto begin) {
-  const detail::stop_signals signals{[&home](int signal) { home.want_shutdown({}, signal); }};
-  begin();
-  home.engine().wait(home.shutdown_wanted(), never);
-}
-
-task<> run_then_shut_down(callback<context&> main, context& root) {
-  exit_reason reason;
-  try {
-    co_await main(root);
-  } catch (...) {
-    reason = error::from(std::current_exception());
-  }
-  cell::of(root).home().want_shutdown(reason);
 }
 
 } // namespace
@@ -70,31 +48,34 @@ system::~system() {
 }
 
 shutdown_report system::serve() {
-  wait_for_shutdown(keep_root_->home(), [] {});
+  detail::wait_for_shutdown(keep_root_->home(), [] {});
   return shutdown();
 }
 
 shutdown_report system::shutdown() {
-  if (report_) {
-    return *report_;
-  }
+  return report_ ? *report_ : shut_down_within(keep_root_->home().options().shutdown_deadline, {});
+}
+
+shutdown_report system::shut_down_within(duration limit, std::vector<std::string> missed) {
   detail::runtime& home = keep_root_->home();
   const any_ref root = root_->self();
-  const duration deadline = home.options().shutdown_deadline;
-  std::vector<std::string> missed;
+  const auto name_holdouts = [&](cell::holdout which) {
+    std::ranges::move(cell::of(*root_).holdouts(which), std::back_inserter(missed));
+  };
   root.drain(exit_reason::shutdown());
-  if (!stops_within(root, deadline - kill_grace(deadline))) {
-    missed = cell::of(*root_).holdouts(cell::holdout::asked_to_stop);
+  if (!stops_within(root, limit - detail::kill_grace(limit))) {
+    name_holdouts(cell::holdout::asked_to_stop);
     root.kill();
-    if (!stops_within(root, kill_grace(deadline))) {
-      for (std::string& stuck : cell::of(*root_).holdouts(cell::holdout::any)) {
-        missed.push_back(std::move(stuck));
-      }
+    if (!stops_within(root, detail::kill_grace(limit))) {
+      name_holdouts(cell::holdout::any);
     }
+  }
+  if (!missed.empty()) {
     std::ranges::sort(missed);
     missed.erase(std::unique(missed.begin(), missed.end()), missed.end());
     detail::event_log::warn(fmt::format("these missed the shutdown deadline of {}: {}",
-                                        to_string(deadline), fmt::join(missed, ", ")));
+                                        to_string(home.options().shutdown_deadline),
+                                        fmt::join(missed, ", ")));
   }
   report_ = home.shutdown_cause();
   report_->missed = std::move(missed);
@@ -123,20 +104,6 @@ void system::raise_if_interrupted(const error& failure) const {
     (reason.failed() ? reason.cause() : error{errc::interrupted, "the system has shut down"})
         .raise();
   }
-}
-
-int run(const callback<context&>& main, const system_options& options) {
-  system actors{options};
-  wait_for_shutdown(actors.keep_root_->home(),
-                    [&] { actors.launch(run_then_shut_down(main, actors.root())); });
-  const shutdown_report report = actors.shutdown();
-  if (report.signal != 0) {
-    return 128 + report.signal;
-  }
-  if (report.reason.failed()) {
-    fmt::print(stderr, "{}: {}\n", program_invocation_short_name, report.reason.cause().what());
-  }
-  return report.reason.failed() || !report.missed.empty() ? 1 : 0;
 }
 
 } // namespace weir

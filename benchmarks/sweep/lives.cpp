@@ -71,7 +71,7 @@ work watched_by_many(weir::context& ctx, number size) {
 template <weir::strategy Strategy>
 work supervise(weir::context& ctx, number size) {
   const tally total{size};
-  const weir::supervisor tree{ctx, Strategy, {.restarts = 1'000'000}};
+  const weir::supervisor tree{ctx, Strategy, {.restarts = weir::unlimited}};
   std::vector<weir::any_ref> children;
   while (children.size() < size / 2) {
     children.push_back(tree.child<starter>(std::to_string(children.size()), total));

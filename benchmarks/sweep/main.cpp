@@ -29,11 +29,9 @@ cost run_once(const feature& subject, number size) {
   const pid_t child = ::fork();
   if (child == 0) {
     ::alarm(seconds_at_most);
-    std::_Exit(weir::run(
-        [&](weir::context& ctx) -> weir::task<> {
-          check(subject.name, co_await subject.run(ctx, size), size);
-        },
-        {.log_events_per_second = 0}));
+    std::_Exit(weir::run({.log_events_per_second = 0}, [&](weir::context& ctx) -> weir::task<> {
+      check(subject.name, co_await subject.run(ctx, size), size);
+    }));
   }
   int status = 0;
   rusage used{};

@@ -157,6 +157,7 @@ features messages() {
       {"dead-letters", 100'000, dead_letters},
       {"pool-in-turn", 300'000, through_pool<weir::round_robin, 8>},
       {"pool-by-key", 300'000, through_pool<weir::by_key<same>, 8>},
+      {"pool-first-free", 100'000, through_pool<weir::first_free, 8>},
       {"pool-least-loaded", 300'000, through_pool<weir::least_loaded, 8>},
       {"pool-least-of-1000", 300'000, through_pool<weir::least_loaded, 1000>},
   };

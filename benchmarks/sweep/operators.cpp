@@ -30,6 +30,16 @@ work read_by_hand(context& /*ctx*/, number size) {
   co_return seen;
 }
 
+work write_by_hand(context& /*ctx*/, number size) {
+  number seen = 0;
+  const weir::stream_writer<number> writer{weir::for_each([&](number one) { seen += one; })};
+  for (number each = 0; each < size; ++each) {
+    co_await writer.write(1);
+  }
+  co_await writer.close();
+  co_return seen;
+}
+
 work skip_errors(context& /*ctx*/, number size) {
   number skipped = 0;
   const auto refuse_odd = [](number each) {
@@ -72,6 +82,7 @@ features operators() {
          return count_of(weir::from_generator([size] { return numbers_below(size); }));
        }},
       {"reader", many, read_by_hand},
+      {"writer", 100'000, write_by_hand},
       {"distinct", 100'000,
        [](context&, number size) { return count_of(texts(size) | weir::distinct()); }},
       {"chunk", many,
@@ -82,9 +93,18 @@ features operators() {
        [](context&, number size) {
          return count_of(texts(size) | weir::chunk_within(1s) | weir::expand());
        }},
+      {"window-by", many,
+       [](context&, number size) {
+         const auto one_more = [](number so_far, number) { return so_far + 1; };
+         return weir::range(0, size)
+                | weir::window_by([](number each) { return each / 100; }, number{0}, one_more)
+                | weir::map(&std::pair<number, number>::second)
+                | weir::fold(number{0}, std::plus{});
+       }},
       {"sliding", many,
        [](context&, number size) { return count_of(texts(size + 3) | weir::sliding(4)); }},
-      {"buffer", many, [](context&, number size) { return count_of(texts(size) | weir::buffer()); }},
+      {"buffer", many,
+       [](context&, number size) { return count_of(texts(size) | weir::buffer()); }},
       {"delay", many,
        [](context&, number size) {
          return count_of(texts(size) | weir::delay(1ms, {.elements = size}));

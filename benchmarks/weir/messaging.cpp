@@ -39,7 +39,7 @@ double rings(number count, number length, number size) {
   for (number each = 0; each < count; ++each) {
     members[each * length].tell(size / count);
   }
-  check("the reports", std::move(reported).get(), count * ((size / count + length - 1) / length));
+  check("the reports", reported.get(), count * ((size / count + length - 1) / length));
   return watch.per_second(size);
 }
 
@@ -85,7 +85,7 @@ double fanin(number size) {
   for (number each = 0; each < senders; ++each) {
     actors.spawn<sender>(receiver).tell(size / senders);
   }
-  check("the sum", std::move(reported).get(), senders * sum_below(size / senders));
+  check("the sum", reported.get(), senders * sum_below(size / senders));
   return watch.per_second(size);
 }
 

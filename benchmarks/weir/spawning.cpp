@@ -113,7 +113,7 @@ double skynet(number size) {
   auto [total, reported] = weir::make_promise<number>();
   const stopwatch watch;
   actors.spawn<skynet_node>(actors.spawn<adder>(number{1}, std::move(total)), number{0}, size);
-  check("the sum", std::move(reported).get(), sum_below(size));
+  check("the sum", reported.get(), sum_below(size));
   return watch.per_second((10 * size - 1) / 9);
 }
 
@@ -123,7 +123,7 @@ double restart(number size) {
   auto [total, reported] = weir::make_promise<number>();
   const stopwatch watch;
   actors.spawn<crasher>(supervisors, std::move(total));
-  check("the starts", std::move(reported).get(), supervisors * (crasher::restarts_each + 1));
+  check("the starts", reported.get(), supervisors * (crasher::restarts_each + 1));
   return watch.per_second(size);
 }
 
@@ -142,7 +142,7 @@ double idle(number size) {
   for (const auto& each : holders) {
     each.tell(report);
   }
-  check("the sum", std::move(reported).get(), sum_below(size));
+  check("the sum", reported.get(), sum_below(size));
   return grown / static_cast<double>(size);
 }
 

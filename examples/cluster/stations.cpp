@@ -119,9 +119,9 @@ int main(int argc, char** argv) {
       ->needs(app.add_option("--seed", seed, "The address of the seed"));
   CLI11_PARSE(app, argc, argv);
   // The nodes stop one after another, and each may take five seconds.
-  return weir::run(
-      [&](weir::context& ctx) {
-        return name.empty() ? stations::direct(ctx, seconds) : stations::host(ctx, name, seed);
-      },
-      {.shutdown_deadline = std::chrono::seconds{30}, .log_events_per_second = 0});
+  return weir::run({.shutdown_deadline = std::chrono::seconds{30}, .log_events_per_second = 0},
+                   [&](weir::context& ctx) {
+                     return name.empty() ? stations::direct(ctx, seconds)
+                                         : stations::host(ctx, name, seed);
+                   });
 }

@@ -45,7 +45,7 @@ private:
 int main() {
   // [submit]
   weir::system actors;
-  weir::submission_publisher<int> prices{actors.root(), {.buffer = 4, .replay = 1}};
+  weir::submission_publisher<int> prices{actors.root(), {.elements = 4, .replay = 1}};
 
   auto [done, total] = weir::make_promise<int>();
   prices.subscribe(std::make_shared<three_at_a_time>(std::move(done)));
@@ -60,6 +60,6 @@ int main() {
   const int latest = *actors.run(prices.source() | weir::last()); // Late, so it gets the replay.
   // [/submit]
 
-  std::cout << "the first 15 of " << std::move(count).get() << " prices add up to "
-            << std::move(total).get() << ", and the latest is " << latest << '\n';
+  std::cout << "the first 15 of " << count.get() << " prices add up to " << total.get()
+            << ", and the latest is " << latest << '\n';
 }

@@ -22,7 +22,7 @@ weir::task<> survey(weir::context& /*ctx*/) {
   // [survey]
   const auto levels = weir::range(0, 8) | weir::throttle(1000, 1s)
                       | weir::map_async(4, weir::attempt(read_level)) | weir::skip_errors(report)
-                      | weir::timeout(1min) | weir::retry({.times = 2});
+                      | weir::timeout(1min) | weir::retry({.attempts = 3});
   const int highest = co_await (levels | weir::hop() | weir::reduce(std::ranges::max));
   // [/survey]
   std::cout << "highest level: " << highest << '\n';

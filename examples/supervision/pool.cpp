@@ -26,7 +26,7 @@ weir::task<> quote(weir::context& ctx) {
 
   // [breaker]
   weir::circuit_breaker breaker{{.failures = 3, .call_timeout = 4s}};
-  int price = co_await weir::retry({.times = 5, .when = &weir::error::never_handled}, [&] {
+  int price = co_await weir::retry({.attempts = 6, .when = &weir::error::never_handled}, [&] {
     return breaker.call([&] { return pricers.ask(lookup{"bolt"}); });
   });
   // [/breaker]

@@ -43,6 +43,7 @@ int main(int argc, char** argv) {
   }
   // The coordinator reports each fault itself, in one line. Its workers stop one after another.
   return weir::run(
+      {.shutdown_deadline = std::chrono::seconds{30}, .log_events_per_second = 0},
       [&](weir::context& ctx) {
         if (*serve || !job.workers.empty()) {
           job.network = weir::load_node_options(config);
@@ -52,6 +53,5 @@ int main(int argc, char** argv) {
         }
         job.network.listen = *serve ? listen : job.network.listen;
         return (*serve ? weather::work : weather::coordinate)(ctx, job);
-      },
-      {.shutdown_deadline = std::chrono::seconds{30}, .log_events_per_second = 0});
+      });
 }

@@ -1,6 +1,12 @@
 #include "weir/streams/hot.hpp"
 
+#include "weir/streams/stream_writer.hpp"
+
 namespace weir::detail {
+
+error sink_has_ended() {
+  return {errc::stopped, "a stream_writer was written to after its sink had ended"};
+}
 
 error feeder_stopped() {
   return {errc::stopped, "what fed this hot stream has gone without ending it"};

@@ -1,5 +1,6 @@
 #include "weir/streams/kill_switch.hpp"
 
+#include <functional>
 #include <list>
 #include <mutex>
 
@@ -21,6 +22,9 @@ struct kill_switch::state {
   std::list<waker> streams;
   std::optional<error> reason;
   std::atomic<bool> thrown = false; // Its release publishes `reason` to the listeners' acquire.
+
+  // Last, so that it goes first: its destructor waits for a call that is under way.
+  std::optional<std::stop_callback<std::function<void()>>> on_request;
 };
 
 struct kill_switch::listener::link {
@@ -39,6 +43,10 @@ struct kill_switch::listener::link {
 };
 
 kill_switch::kill_switch() : state_{std::make_shared<state>()} {
+}
+
+kill_switch::kill_switch(const std::stop_token& stop) : kill_switch{} {
+  state_->on_request.emplace(stop, [shared = state_.get()] { shared->end(std::nullopt); });
 }
 
 void kill_switch::drain() const noexcept {

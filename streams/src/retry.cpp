@@ -7,7 +7,7 @@ std::optional<time_point> retry_plan::ended(const std::exception_ptr& failure, t
   const bool wanted =
       failure ? !options_.when || options_.when(error::from(failure)) : after_completion_;
   const std::uint64_t in_a_row = streak_.failed(moment, options_.backoff);
-  if (!wanted || in_a_row > options_.times) {
+  if (!wanted || !options_.allows_more_than(in_a_row)) {
     return std::nullopt;
   }
   return later(moment, options_.backoff.delay(in_a_row, dice));

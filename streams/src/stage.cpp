@@ -4,6 +4,7 @@
 #include "weir/actors/detail/push_pruned.hpp"
 #include "weir/actors/engine.hpp"
 #include "weir/streams/detail/stream_host.hpp"
+#include "weir/streams/detail/wake_list.hpp"
 #include "weir/streams/hop.hpp"
 
 #include <mutex>
@@ -34,10 +35,19 @@ struct waker::state {
   promise<void> sleeper;
   bool woken = false; // While no one slept.
   std::atomic<bool> ended = false;
+
+  // For an inner scope, which has no sleeper of its own.
+  std::shared_ptr<detail::wake_list> list;
+  run_scope* scope = nullptr;
+  std::atomic<bool> listed = false; // A waker's exchange pairs with that of `wake_list::take`.
 };
 
 void waker::wake() const noexcept {
-  if (state_) {
+  if (state_ && state_->list) {
+    if (!state_->listed.exchange(true, std::memory_order_acq_rel)) {
+      state_->list->add(state_->scope);
+    }
+  } else if (state_) {
     std::unique_lock lock{state_->mutex};
     promise<void> sleeper = std::exchange(state_->sleeper, {});
     state_->woken = state_->woken || !sleeper.wanted();
@@ -54,6 +64,13 @@ stop_guard::~stop_guard() {
   if (actor_) {
     actor_.stop();
   }
+}
+
+run_scope::run_scope(run_scope& outer, std::shared_ptr<detail::wake_list> woken)
+    : whole_{outer.whole_} {
+  waker::state& shared = *waker().state_;
+  shared.list = std::move(woken);
+  shared.scope = this;
 }
 
 const waker& run_scope::waker() {
@@ -77,15 +94,16 @@ void run_scope::wake_soon() {
 
 stop_guard run_scope::spawn(task<> work) {
   return stop_guard{
-      detail::push_pruned(spawned_, detail::spawn_task(this_actor(), std::move(work)),
+      detail::push_pruned(whole_->spawned_, detail::spawn_task(this_actor(), std::move(work)),
                           [](const any_ref& each) { return !each.endpoint().alive(); })};
 }
 
 void run_scope::keep(task<> work) {
-  if (start(work)) {
+  if (whole_->start(work)) {
     return;
   }
-  detail::push_pruned(kept_, std::move(work), [](const task<>& each) { return each.done(); });
+  detail::push_pruned(whole_->kept_, std::move(work),
+                      [](const task<>& each) { return each.done(); });
 }
 
 future<> run_scope::woken() {
@@ -119,6 +137,24 @@ void run_scope::mark_ended() const noexcept {
 }
 
 namespace detail {
+
+void wake_list::add(run_scope* woken) noexcept {
+  std::unique_lock lock{mutex_};
+  woken_.push_back(woken);
+  lock.unlock();
+  outer_.wake();
+}
+
+const std::vector<run_scope*>& wake_list::take() noexcept {
+  taken_.clear();
+  std::unique_lock lock{mutex_};
+  taken_.swap(woken_);
+  lock.unlock();
+  for (const run_scope* each : taken_) {
+    each->waker_.state_->listed.exchange(false, std::memory_order_acq_rel);
+  }
+  return taken_;
+}
 
 void stream_host::run(task<> work) const noexcept {
   guarded([&] { parent_->spawn<stream_actor>(std::move(work)); });

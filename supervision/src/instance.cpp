@@ -86,9 +86,9 @@ task<std::optional<exit_reason>> start_instance(supervised_child& child,
     }
   }
   if (child.options.backoff.first > duration::zero()
-      || child.options.max_restarts_in_a_row != UINT32_MAX) {
-    child.streak.started(
-        now()); // Nothing else reads the streak, and reading the clock is not free.
+      || child.options.max_restarts_in_a_row != unlimited) {
+    // Nothing else reads the streak, and reading the clock is not free.
+    child.streak.started(now());
   }
   if (runtime& home = child.actor.endpoint().home();
       child.starts++ > 0 && anyone_hears_events(home)) {

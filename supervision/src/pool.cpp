@@ -5,6 +5,8 @@
 #include "weir/actors/this_actor.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <mutex>
 
 namespace weir::detail {
 namespace {
@@ -32,12 +34,42 @@ void check(const pool_options& options, bool may_grow) {
 
 } // namespace
 
+/// The members that could take a message now. Each puts itself back, from its own thread.
+class pool_members::free_list : public std::enable_shared_from_this<free_list> {
+public:
+  void add_when_free(std::size_t member, endpoint& actor) {
+    when_free(actor, [self = shared_from_this(), member] {
+      const std::scoped_lock lock{self->mutex_};
+      self->members_.push_back(member);
+      self->added_.set();
+    });
+  }
+
+  task<std::size_t> take() {
+    std::unique_lock lock{mutex_};
+    if (members_.empty()) {
+      auto [added, wait] = make_promise<>();
+      added_ = std::move(added);
+      lock.unlock();
+      co_await std::move(wait);
+      lock.lock();
+    }
+    const std::size_t member = members_.front();
+    members_.pop_front();
+    co_return member;
+  }
+
+private:
+  std::mutex mutex_;
+  std::deque<std::size_t> members_;
+  promise<void> added_;
+};
+
 pool_members::pool_members(context& ctx, pool_options options, child_spec<protocol<>> member,
                            bool may_grow)
     : options_{std::move(options)}, spec_{std::move(member)},
       tree_{ctx, dynamic, options_.supervision} {
   check(options_, may_grow);
-  options_.member.name.clear();
   options_.member.restart = permanent;
   while (size() < options_.size) {
     grow();
@@ -75,8 +107,25 @@ task<> pool_members::pass(std::size_t member, owned<letter> message) {
   return pass_on(members_[member].actor.endpoint(), std::move(message));
 }
 
+task<> pool_members::pass_to_first_free(owned<letter> message) {
+  if (!free_) {
+    free_ = std::make_shared<free_list>();
+    for (std::size_t each = 0; each < size(); ++each) {
+      free_->add_when_free(each, members_[each].actor.endpoint());
+    }
+  }
+  const std::size_t member = co_await free_->take();
+  if (task<> waiting = pass(member, std::move(message))) {
+    co_await std::move(waiting);
+  }
+  free_->add_when_free(member, members_[member].actor.endpoint());
+}
+
 void pool_members::grow() {
-  members_.push_back({tree_.child(options_.member, spec_), true});
+  child_options member = options_.member;
+  // Never reused, since one that has been removed may still be draining.
+  member.name += member.name.empty() ? "" : "-" + std::to_string(++made_);
+  members_.push_back({tree_.child(std::move(member), spec_), true});
 }
 
 void pool_members::shrink() {

@@ -26,6 +26,9 @@ class restart_window {
 public:
   /// Counts a restart. Returns false if that passes the limit.
   bool admit(time_point now, const supervisor_options& limit) {
+    if (limit.restarts == unlimited) {
+      return true;
+    }
     while (!recent_.empty() && now - recent_.front() > limit.within) {
       recent_.pop_front();
     }

@@ -32,3 +32,8 @@ weir_add_program_test(a_second_signal_ends_the_process whole-program twice
   "stopping\n([^\n]*Terminated[^\n]*\n)?status 143")
 weir_add_program_test(a_stuck_actor_is_named_and_the_process_ends whole-program stuck
   "stopping\n[^\n]*missed the shutdown deadline of 1s: service\nstatus 1")
+weir_add_program_test(a_main_with_a_stop_token_finishes whole-program asked "finished\nstatus 143")
+weir_add_program_test(a_failure_after_a_signal_is_reported whole-program asked-and-failing
+  "whole-program: could not save\nstatus 1")
+weir_add_program_test(a_deadline_missed_after_a_signal_is_a_failure whole-program asked-and-late
+  "[^\n]*missed the shutdown deadline of 2s: main[^\n]*\nstatus 1")

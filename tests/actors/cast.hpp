@@ -72,7 +72,7 @@ inline void within(const puppet_ref& actor, weir::callback<context&> body) {
 
 template <class T>
 T wait_for(weir::future<T>& answer) {
-  return std::move(answer).get();
+  return answer.get();
 }
 
 template <class T>

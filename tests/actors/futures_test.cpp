@@ -164,3 +164,10 @@ TEST_CASE("a million asks time out in flat memory, and each late reply is a dead
 }
 
 } // namespace cast
+
+TEST_CASE("a future's result can be taken only once") {
+  auto [promise, future] = weir::make_promise<int>();
+  promise.set(7);
+  CHECK(future.get() == 7);
+  CHECK_THROWS_WITH(future.get(), "this future's result has been taken already");
+}

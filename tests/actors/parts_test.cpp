@@ -1,6 +1,8 @@
 #include "cast.hpp"
 #include "engine/cpu_limit.hpp"
 
+#include "weir/actors/detail/supervised.hpp"
+
 #include <spdlog/sinks/ostream_sink.h>
 #include <spdlog/spdlog.h>
 
@@ -106,7 +108,7 @@ TEST_CASE("durations read as people write them, and never overflow") {
   CHECK(weir::later(weir::time_point{1h}, weir::forever) == weir::never);
 }
 
-TEST_CASE("the log keeps to its rate, and says how much it left out") {
+TEST_CASE("the log keeps to its rate for each kind of event, and says how much it left out") {
   std::ostringstream written;
   const auto logger = std::make_shared<spdlog::logger>(
       "weir", std::make_shared<spdlog::sinks::ostream_sink_mt>(written));
@@ -121,12 +123,15 @@ TEST_CASE("the log keeps to its rate, and says how much it left out") {
   for (int each = 0; each < 5; ++each) {
     gone.tell(note{});
   }
+  const auto doomed = world.spawn<puppet>({.name = "doomed"});
+  weir::detail::inject_crash(doomed.endpoint(), {weir::errc::failed, "alas"});
   world.advance(1s);
   gone.tell(note{});
 
   const std::string line = "dead letter: gone did not take cast::note: it has stopped\n";
   CHECK(written.str()
-        == line + line + "3 more events were not logged: the limit is 2 a second\n" + line);
+        == line + line + "doomed crashed: alas; stopped\n"
+               + "3 more events were not logged: the limit is 2 of a kind a second\n" + line);
   CHECK(world.dead_letters() == 6);
 }
 

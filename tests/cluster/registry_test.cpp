@@ -33,7 +33,7 @@ public:
   template <class Call, class... Args>
   auto operator()(Call call, Args... args) {
     return actors_.run(weir::timeout(
-        1min, weir::retry({.times = 2000, .backoff = {.first = 20ms, .longest = 20ms}},
+        1min, weir::retry({.attempts = 2000, .backoff = {.first = 20ms, .longest = 20ms}},
                           [=, this] { return std::invoke(call, *registry_, args...); })));
   }
 

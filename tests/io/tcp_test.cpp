@@ -24,7 +24,7 @@ struct network {
       : listener{system.run(weir::tcp_listen({}, options))} {}
 
   void serve(weir::callback<tcp_connection> handle, std::size_t most = 100) {
-    system.run([&](weir::context& ctx) { ctx.launch(listener.serve(handle, most), "server"); });
+    system.run([&](weir::context& ctx) { ctx.launch(listener.serve(handle, {most}), "server"); });
   }
 
   tcp_connection connect() { return system.run(weir::tcp_connect(listener.address())); }
@@ -92,7 +92,7 @@ TEST_CASE("a peer that has closed its side still receives all that is sent") {
     counted.set((co_await joined(peer.incoming())).size());
   });
   CHECK(net.system.run(joined(net.exchange(pattern(12 * mib)))) == "bye");
-  const std::size_t received = std::move(count).get();
+  const std::size_t received = count.get();
   CHECK(received == 12 * mib);
 }
 
@@ -175,6 +175,26 @@ TEST_CASE("connections over the limit wait their turn") {
   CHECK(!crowded);
 }
 
+TEST_CASE("a server that is asked to stop finishes the connections that it has") {
+  network net;
+  std::stop_source stop;
+  const auto client = net.connect();
+  auto [entered, inside] = weir::make_promise<>();
+  const auto late_request = [&, &handling = inside]() -> task<std::string> {
+    co_await std::move(handling);
+    stop.request_stop();
+    co_await (pieces({"late"}) | client.outgoing());
+    co_return co_await joined(client.incoming());
+  };
+  const auto handle = [&handling = entered](tcp_connection peer) {
+    handling.set();
+    return echo(std::move(peer));
+  };
+  const auto ends = net.system.run(
+      weir::when_all(net.listener.serve(handle, {.stop = stop.get_token()}), late_request()));
+  CHECK(std::get<1>(ends) == "late");
+}
+
 TEST_CASE("cancelling a server resets the connections that it was handling") {
   network net;
   auto [entered, inside] = weir::make_promise<>();
@@ -183,7 +203,7 @@ TEST_CASE("cancelling a server resets the connections that it was handling") {
     co_await weir::sleep(1h);
   });
   const auto client = net.connect();
-  std::move(inside).get();
+  inside.get();
   net.system.run([](weir::context& ctx) { ctx.cancel("server"); });
   CHECK(run_out(net.system, client.incoming()).failed_with(errc::connection_lost));
 }

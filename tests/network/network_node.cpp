@@ -100,7 +100,7 @@ int main(int argc, char** argv) {
   if (argc == 4) {
     network_test::proxy(argv[2], argv[3]);
   }
-  return weir::run(
-      [&](weir::context& ctx) { return network_test::serve(ctx, argc > 1 ? argv[1] : ""); },
-      {.workers = 1, .log_events_per_second = 0});
+  return weir::run({.workers = 1, .log_events_per_second = 0}, [&](weir::context& ctx) {
+    return network_test::serve(ctx, argc > 1 ? argv[1] : "");
+  });
 }

@@ -89,6 +89,6 @@ weir::task<> serve(weir::context& ctx, std::string peer) {
 } // namespace
 
 int main(int argc, char** argv) {
-  return weir::run([&](weir::context& ctx) { return serve(ctx, argc > 1 ? argv[1] : ""); },
-                   {.workers = 4});
+  return weir::run({.workers = 4},
+                   [&](weir::context& ctx) { return serve(ctx, argc > 1 ? argv[1] : ""); });
 }

@@ -45,7 +45,7 @@ sink<int, ints> record(ints& seen);
 
 template <class T>
 T result_of(future<T>& awaited) {
-  return std::move(awaited).get();
+  return awaited.get();
 }
 
 struct runner {

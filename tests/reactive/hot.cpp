@@ -19,7 +19,7 @@ std::shared_ptr<recorder> subscribed(publisher<int>& feed, std::int64_t demand) 
 
 TEST_CASE("submit waits for the slowest subscriber, and close waits for submit") {
   world actors;
-  submission_publisher<int> feed{actors.root(), {.buffer = 2}};
+  submission_publisher<int> feed{actors.root(), {.elements = 2}};
   const auto quick = subscribed(feed, unbounded_demand);
   const auto slow = subscribed(feed, 0);
   CHECK(feed.submit(0).ready());
@@ -42,7 +42,7 @@ TEST_CASE("submit waits for the slowest subscriber, and close waits for submit")
 
 TEST_CASE("a submit that is given up is not sent, and a subscriber that leaves makes room") {
   world actors;
-  submission_publisher<int> feed{actors.root(), {.buffer = 1}};
+  submission_publisher<int> feed{actors.root(), {.elements = 1}};
   const auto quick = subscribed(feed, unbounded_demand);
   const auto slow = subscribed(feed, 0);
   feed.submit(0).get();
@@ -57,7 +57,7 @@ TEST_CASE("a submit that is given up is not sent, and a subscriber that leaves m
 
 TEST_CASE("offer drops only for those who are full, and says how many") {
   world actors;
-  const auto options = GENERATE(hot_options{.buffer = 2}, hot_options{.buffer_bytes = 8});
+  const auto options = GENERATE(hot_options{.elements = 2}, hot_options{.bytes = 8});
   submission_publisher<int> feed{actors.root(), options};
   const auto quick = subscribed(feed, unbounded_demand);
   const auto slow = subscribed(feed, 0);
@@ -104,7 +104,7 @@ TEST_CASE("subscribers get their elements and an error when what feeds them goes
 
 TEST_CASE("threads that submit at once lose nothing, and all subscribers see one order") {
   system actors{{.workers = 2}};
-  submission_publisher<int> feed{actors.root(), {.buffer = 16}};
+  submission_publisher<int> feed{actors.root(), {.elements = 16}};
   auto one = in_background(actors, feed.join() | collect());
   auto other = in_background(actors, feed.join() | collect());
   {
@@ -141,7 +141,7 @@ auto through_hub(auto make_hub) {
 
 TEST_CASE("the hubs keep the rules") {
   using copies = broadcast_hub<copyable_token>;
-  check_rules<copyable_token>(through_hub<copies>([] { return copies{{.buffer = 3}}; }),
+  check_rules<copyable_token>(through_hub<copies>([] { return copies{{.elements = 3}}; }),
                               {.expected = ints_from(1, 11)});
   check_rules<token>(through_hub<merge_hub<token>>([] { return merge_hub<token>{3}; }),
                      {.expected = ints_from(1, 11), .absorbs_errors = true});
@@ -149,7 +149,7 @@ TEST_CASE("the hubs keep the rules") {
 
 TEST_CASE("a broadcast hub waits for its subscribers, who come and go") {
   world actors;
-  const broadcast_hub<int> hub{{.buffer = 4}, 2};
+  const broadcast_hub<int> hub{{.elements = 4}, 2};
   int pulled = 0;
   auto feeding = in_background(actors, numbers(0, 100) | counted(pulled) | hub.sink());
   auto first = in_background(actors, hub.source() | collect_first(10));

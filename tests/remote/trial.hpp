@@ -62,7 +62,7 @@ inline weir::error failure_of(const std::function<void()>& action) {
 
 template <class Future>
 auto result_of(Future& awaited) {
-  return std::move(awaited).get();
+  return awaited.get();
 }
 
 inline values recalled(const clerk_ref& actor) {

@@ -1,7 +1,7 @@
 find_package(spdlog REQUIRED)
 
 weir_add_tests(streams
-  SOURCES asynchronous.cpp common.cpp demand.cpp failure.cpp harness.cpp model.cpp sinks.cpp
+  SOURCES asynchronous.cpp by_hand.cpp common.cpp demand.cpp failure.cpp harness.cpp model.cpp sinks.cpp
     sources.cpp steps.cpp time_and_rate.cpp
   LINK weir_stream_rules spdlog::spdlog)
 target_precompile_headers(test-streams PRIVATE common.hpp)

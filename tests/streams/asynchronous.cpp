@@ -143,3 +143,32 @@ TEST_CASE("switch_map leaves each source for the next, and finishes the last") {
   CHECK(seen.values == ints{10, 20, 11, 20, 30});
   CHECK(seen.times == ints{10, 20, 36, 45, 55});
 }
+
+namespace {
+
+struct silent {
+  using value_type = int;
+
+  [[nodiscard]] weir::progress pull(std::size_t /*demand*/, const auto& /*emit*/) const {
+    ++*pulls;
+    return weir::progress::waiting;
+  }
+
+  int* pulls;
+};
+
+} // namespace
+
+TEST_CASE("merge_map does not pull the sources that wait") {
+  constexpr int idle = 1000;
+  int pulls = 0;
+  const auto inner = [&](int index) -> weir::source<int> {
+    if (index == idle) {
+      return at_times(from_to(1, 100));
+    }
+    return weir::pipeline{[&](weir::run_scope&) { return silent{&pulls}; }};
+  };
+  CHECK(record(weir::range(0, idle + 1) | weir::merge_map(idle + 1, inner) | weir::take(100)).values
+        == from_to(1, 100));
+  CHECK(pulls == idle);
+}

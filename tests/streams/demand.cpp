@@ -116,7 +116,8 @@ TEST_CASE("an endless stream starves no actor, and can be cancelled") {
       ones | weir::merge_map(4, [](int) { return weir::empty<int>(); }),
       ones | weir::map_async(4, [](int x) { return x; }),
       ones | weir::conflate() | weir::throttle(1, 1h),
-      weir::failed<int>(std::runtime_error{"again"}) | weir::retry(UINT64_MAX),
+      weir::failed<int>(std::runtime_error{"again"})
+          | weir::retry({.attempts = weir::unlimited, .backoff = {}}),
   };
   weir::system actors{{.workers = workers}};
   const auto bystander = actors.spawn<echo>();
@@ -134,7 +135,7 @@ TEST_CASE("an endless stream starves no actor, and can be cancelled") {
       answers.push_back(each.ask(1, 60s));
     }
     for (auto& each : answers) {
-      const int answer = std::move(each).get();
+      const int answer = each.get();
       CHECK(answer == 1);
     }
     CHECK(bystander.ask(2, 60s).get() == 2);

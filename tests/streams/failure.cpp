@@ -14,9 +14,9 @@ TEST_CASE("the operators of failure keep the rules") {
                        return std::logic_error{std::string{"in "} + cause.what()};
                      }),
                      {one_to_ten});
-  check_rules<token>(weir::retry(0), {one_to_ten});
-  check_rules<token>(weir::retry(2), absorbing);
-  check_rules<token>(weir::restart_with_backoff({.times = 1}),
+  check_rules<token>(weir::retry({.attempts = 1, .backoff = {}}), {one_to_ten});
+  check_rules<token>(weir::retry({.attempts = 3, .backoff = {}}), absorbing);
+  check_rules<token>(weir::restart_with_backoff({.attempts = 2}),
                      {.expected = {1, 2, 1, 2}, .input = {1, 2}, .absorbs_errors = true});
   check_rules<token>(weir::until(weir::kill_switch{}), {one_to_ten});
   check_rules<token>(weir::map(weir::attempt([](token x) {
@@ -25,7 +25,9 @@ TEST_CASE("the operators of failure keep the rules") {
                      {{1, 2, 3}});
   const auto failing = then_failing(weir::range(1, 4));
   check_source_rules(failing | weir::recover(minus_one), {{1, 2, 3, -1}});
-  check_source_rules(failing | weir::retry(1) | weir::recover(minus_one), {{1, 2, 3, 1, 2, 3, -1}});
+  check_source_rules(failing | weir::retry({.attempts = 2, .backoff = {}})
+                         | weir::recover(minus_one),
+                     {{1, 2, 3, 1, 2, 3, -1}});
 }
 
 TEST_CASE("recover_with goes on with another source, or passes on what it does not want") {
@@ -54,7 +56,7 @@ TEST_CASE("map_error changes the type of the exception") {
 TEST_CASE("retry backs off further each time, and then gives the last failure") {
   const recording seen =
       record(then_failing(weir::range(1, 2))
-             | weir::retry({.times = 3, .backoff = {.first = 10ms, .jitter = 0}}));
+             | weir::retry({.attempts = 4, .backoff = {.first = 10ms, .jitter = 0}}));
   CHECK(seen.times == ints{0, 10, 30, 70});
   CHECK(seen.code() == weir::errc::io);
 }
@@ -65,11 +67,11 @@ TEST_CASE("retry leaves alone a completion, and a failure that it is told to") {
   };
   CHECK(record(then_failing(weir::range(1, 2)) | weir::retry({.when = timeouts})).values
         == ints{1});
-  CHECK(record(at_times({1}) | weir::retry(5)).values == ints{1});
+  CHECK(record(at_times({1}) | weir::retry({.attempts = 6, .backoff = {}})).values == ints{1});
 }
 
 TEST_CASE("a run that lasts long enough starts the count of restarts afresh") {
-  const weir::retry_options options{.times = 1,
+  const weir::retry_options options{.attempts = 2,
                                     .backoff = {.first = 10ms, .jitter = 0, .reset_after = 50ms}};
   CHECK(record(at_times({5}) | weir::restart_with_backoff(options)).times == ints{5, 20});
   CHECK(record(at_times({60}) | weir::restart_with_backoff(options) | weir::take(3)).times
@@ -80,7 +82,7 @@ TEST_CASE("a source that fails as it opens can be retried") {
   int tries = 0;
   const auto flaky = weir::defer(
       [&] { return ++tries < 3 ? throw std::runtime_error{"not yet"} : weir::range(0, 2); });
-  CHECK(record(flaky | weir::retry(2)).values == ints{0, 1});
+  CHECK(record(flaky | weir::retry({.attempts = 3, .backoff = {}})).values == ints{0, 1});
 }
 
 TEST_CASE("draining lets every element that has left the source reach the sink") {

@@ -152,3 +152,19 @@ TEST_CASE("a size or a period of 0 is refused when the operator is made") {
   CHECK_THROWS_AS(weir::ticks(0s), weir::error);
   CHECK_THROWS_AS(weir::sample(0s), weir::error);
 }
+
+TEST_CASE("window_by folds by the elements' own time, and loses no late one") {
+  const auto sums_by_ten = [](std::size_t open) {
+    return weir::window_by([](int each) { return each / 10; }, 0, std::plus{}, open)
+           | weir::map(
+               [](std::pair<int, int> window) { return 1000 * window.first + window.second; });
+  };
+  const weir::source<int> numbers = weir::values(1, 2, 11, 3, 21, 4, 12);
+  CHECK(record(numbers | sums_by_ten(2)).values == ints{6, 4, 1023, 2021});
+  CHECK(record(numbers | sums_by_ten(3)).values == ints{10, 1023, 2021});
+  CHECK(record(weir::empty<int>() | sums_by_ten(1)).values.empty());
+
+  const recording cut_short = record(then_failing(weir::values(1, 2)) | sums_by_ten(2));
+  CHECK(cut_short.values == ints{3});
+  CHECK(cut_short.code() == weir::errc::io);
+}

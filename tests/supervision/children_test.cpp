@@ -166,7 +166,7 @@ TEST_CASE("a dynamic supervisor on real threads adds, restarts, lists and stops 
     each.tell(quit{failure});
     answers.push_back(each.ask(add{}, forever));
   }
-  CHECK(std::ranges::all_of(answers, [](auto& each) { return std::move(each).get() == 1; }));
+  CHECK(std::ranges::all_of(answers, [](auto& each) { return each.get() == 1; }));
   CHECK(std::cmp_equal(std::ranges::count(tree.children().get(), 1U, &child_status::restarts),
                        count));
   CHECK_FALSE(tree.stop().get().failed());

@@ -183,7 +183,7 @@ TEST_CASE("whoever stops, restarts or adds a child that gets stuck hears of it")
     heard_at = w.elapsed();
   }());
   CHECK(heard_at < 1min);
-  const exit_reason reason = std::move(ended).get();
+  const exit_reason reason = ended.get();
   CHECK(reason.cause().code() == errc::stuck);
 }
 
@@ -260,7 +260,7 @@ TEST_CASE("a stopped subtree refuses messages, and holds them again once it is r
   w.advance(1s);
   b.tell(note{"held"});
   w.hire(sub, {.name = "c"});
-  std::move(restarted).get();
+  restarted.get();
   CHECK_THAT(w.happened(), ContainsSubstring("b:held") && ContainsSubstring("+c"));
 }
 

@@ -62,6 +62,34 @@ TEST_CASE("a round-robin pool gives each member a message in turn") {
   }
 }
 
+TEST_CASE("a first-free pool leaves no message behind a member that is slow or down") {
+  pool_stage w{GENERATE(some_seeds())};
+  const auto workers = w.pool_of<first_free>({.size = 3, .member = {.backoff = {.first = 1min}}});
+  workers.tell(chore{.length = 1min});
+  workers.tell(bad_chore);
+  std::vector<future<int>> asked;
+  while (asked.size() < 6) {
+    asked.push_back(workers.ask(chore{.length = 10ms}));
+  }
+  std::set<int> who;
+  for (future<int>& each : asked) {
+    who.insert(each.get());
+  }
+  CHECK(who.size() == 1);
+  CHECK(w.elapsed() == 60ms);
+}
+
+TEST_CASE("a pool's members are named by number, and may be restarted without limit") {
+  pool_stage w;
+  const auto workers =
+      w.pool_of({.member = {.name = "cook"}, .supervision = {.restarts = unlimited}});
+  for (int each = 0; each < 10; ++each) {
+    CHECK_THROWS_WITH(workers.ask(bad_chore).get(),
+                      Catch::Matchers::ContainsSubstring("cook-1 crashed"));
+  }
+  CHECK(workers.ask(chore{}).get() == 10);
+}
+
 TEST_CASE("a least-loaded pool passes over busy members") {
   pool_stage w{GENERATE(some_seeds())};
   const auto workers = w.pool_of<least_loaded>({.size = 3});
@@ -228,7 +256,7 @@ TEST_CASE("a cancelled trial, and a call from before the circuit opened, have no
 
 TEST_CASE("retry backs off between calls, and ends at a success or with the last error") {
   stage w;
-  const retry_options options{.times = 3, .backoff = {.first = 1s, .jitter = 0}};
+  const retry_options options{.attempts = 4, .backoff = {.first = 1s, .jitter = 0}};
   int calls = 0;
   const auto works_at = [&](int call) {
     return [&calls, call] {
@@ -246,7 +274,7 @@ TEST_CASE("retry can be kept to requests that were never handled") {
   stage w;
   int calls = 0;
   const auto request = [&] { throw error{++calls < 3 ? errc::stopped : errc::timeout, "failed"}; };
-  CHECK(thrown_by([&] { w.run(retry({.times = 9, .when = &error::never_handled}, request)); })
+  CHECK(thrown_by([&] { w.run(retry({.attempts = 10, .when = &error::never_handled}, request)); })
         == errc::timeout);
   CHECK(calls == 3);
 }

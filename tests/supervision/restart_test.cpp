@@ -107,7 +107,7 @@ TEST_CASE("a supervisor gives up past its limit, counting all its children in a 
   CHECK(w.happened() == "+b");
   b.tell(boom{});
   CHECK(w.happened() == "-a");
-  const error why = std::move(ended).get().cause();
+  const error why = ended.get().cause();
   CHECK(why.code() == errc::restart_limit);
   CHECK(why.what() == std::string{"top gave up after 2 restarts within 10s: top/b: boom"});
 }
@@ -267,7 +267,7 @@ TEST_CASE("the first rule that matches an exception decides what happens") {
   SECTION("escalate") {
     expected = directive::escalate;
     inject_crash(a, std::invalid_argument{"x"});
-    const exit_reason reason = std::move(ended).get();
+    const exit_reason reason = ended.get();
     CHECK(reason.cause().as<std::invalid_argument>() != nullptr);
   }
   const auto crashes = w.reported<crash>();

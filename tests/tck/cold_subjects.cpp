@@ -81,7 +81,7 @@ std::vector<subject> cold_subjects() {
 
       as_operator("scan", scan(number{0}, std::bit_xor{})),
       as_operator("chunk", chunk(2) | expand()),
-      as_operator("retry", retry(2)),
+      as_operator("retry", retry({.attempts = 3, .backoff = {}})),
       unordered(as_operator("map_async_unordered", map_async_unordered(4, after_a_turn))),
       unordered(as_operator("map_async_by_key", map_async_by_key(4, parity, after_a_turn))),
       unordered(as_operator("group_by", group_by(parity) | merge_map(2, same))),

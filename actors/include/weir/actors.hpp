@@ -4,6 +4,7 @@
 
 #include "weir/actors/backoff.hpp"
 #include "weir/actors/blocking.hpp"
+#include "weir/actors/run.hpp"
 #include "weir/actors/system.hpp"
 #include "weir/actors/topic.hpp"
 #include "weir/actors/trace.hpp"

@@ -118,7 +118,7 @@ bool cell::end_turn(beacon::tally* shown) noexcept {
     return admitted;
   }
   show_chore(shown);
-  extras_->timers.expire([this] {
+  extras_->timers.expire(burst, [this] {
     if (unsettled_) {
       settle();
     }

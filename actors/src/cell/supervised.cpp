@@ -53,6 +53,10 @@ bool draining(context& self) noexcept {
   return cell::of(self).draining();
 }
 
+void when_free(endpoint& actor, std::function<void()> ready) {
+  static_cast<cell&>(actor).deliver(make_action<lane::notice>(std::move(ready)));
+}
+
 std::size_t load_of(const endpoint& actor) noexcept {
   return static_cast<const cell&>(actor).load();
 }

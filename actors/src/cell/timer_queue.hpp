@@ -1,5 +1,6 @@
 #pragma once
 
+#include "weir/actors/detail/this_thread.hpp"
 #include "weir/actors/engine.hpp"
 
 namespace weir::detail {
@@ -23,20 +24,21 @@ public:
   [[nodiscard]] bool ripe() const noexcept { return ripe_; }
 
   /// Expires the timers that are due, for as long as `go_on` says after each. A timer that they
-  /// start waits for the next call, however soon it is due.
+  /// start waits for the next call, however soon it is due. So do those left after `at_least` when
+  /// the time slice is over, since they would only have to yield again.
   template <std::predicate Check>
-  void expire(Check go_on) noexcept {
+  void expire(int at_least, Check go_on) noexcept {
     const time_point now = clock().now();
     const std::uint64_t started_before = timers_.next_ticket();
-    while (timers_.first_due() <= now && timers_.first()->ticket < started_before) {
+    while (timers_.first_due() <= now && timers_.first_ticket() < started_before) {
       auto& first = static_cast<timer&>(*timers_.first());
       timers_.remove(first);
       first.expired();
-      if (!go_on()) {
+      if (!go_on() || (--at_least <= 0 && slice_over())) {
         return;
       }
     }
-    ripe_ = timers_.first() != nullptr && timers_.first()->ticket >= started_before
+    ripe_ = timers_.first() != nullptr && timers_.first_ticket() >= started_before
             && timers_.first_due() <= clock().now();
     if (!ripe_) {
       arm_by(timers_.first_due());

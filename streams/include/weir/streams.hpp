@@ -24,6 +24,7 @@
 #include "weir/streams/sources.hpp"
 #include "weir/streams/steps.hpp"
 #include "weir/streams/stream_reader.hpp"
+#include "weir/streams/stream_writer.hpp"
 #include "weir/streams/timeout.hpp"
 #include "weir/streams/transform.hpp"
 #include "weir/streams/windows.hpp"

@@ -6,6 +6,9 @@
 
 namespace weir {
 
+/// For a count of attempts or restarts that is to have no limit.
+inline constexpr std::uint32_t unlimited = UINT32_MAX;
+
 /// A delay that doubles with each failure in a row. The default is no delay.
 struct backoff {
   duration first{};

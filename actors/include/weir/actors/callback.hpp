@@ -17,26 +17,31 @@ public:
   template <class Function>
     requires(!std::same_as<Function, callback> && std::invocable<Function&, Args...>)
   callback(Function function)
-      : call_{[shared = std::make_shared<Function>(std::move(function))](Args... args) {
-          return run<Function>(shared, std::forward<Args>(args)...);
-        }} {}
+      : function_{std::make_shared<Function>(std::move(function))}, call_{&run<Function>} {}
 
-  task<> operator()(Args... args) const { return call_(std::forward<Args>(args)...); }
+  task<> operator()(Args... args) const {
+    if (!function_) {
+      throw std::bad_function_call{};
+    }
+    return call_(function_, std::forward<Args>(args)...);
+  }
 
-  explicit operator bool() const noexcept { return static_cast<bool>(call_); }
+  explicit operator bool() const noexcept { return static_cast<bool>(function_); }
 
 private:
   template <class Function>
-  static task<> run(std::shared_ptr<Function> function, Args... args) {
+  static task<> run(std::shared_ptr<void> kept, Args... args) {
+    Function& function = *static_cast<Function*>(kept.get());
     if constexpr (awaitable<std::invoke_result_t<Function&, Args...>>) {
-      co_await (*function)(std::forward<Args>(args)...);
+      co_await function(std::forward<Args>(args)...);
     } else {
-      (*function)(std::forward<Args>(args)...);
+      function(std::forward<Args>(args)...);
     }
     co_return;
   }
 
-  std::function<task<>(Args...)> call_;
+  std::shared_ptr<void> function_;
+  task<> (*call_)(std::shared_ptr<void>, Args...) = nullptr;
 };
 
 } // namespace weir

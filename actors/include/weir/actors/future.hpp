@@ -53,6 +53,8 @@ namespace detail {
 
 enum class on_failure : bool { raise, report };
 
+[[noreturn]] void throw_already_taken();
+
 /// A null state stands for a `void` result that was ready from the start.
 template <class T, on_failure Mode>
 class [[nodiscard]] basic_future {
@@ -65,7 +67,7 @@ public:
 
   /// Holds an ordinary thread until the result is here. Inside an actor that could deadlock, so it
   /// throws `errc::would_block` there: use `co_await`.
-  value_type get() && {
+  value_type get() {
     if (const auto too_late = future_state::block(state_)) {
       return failing(*too_late);
     }
@@ -111,6 +113,9 @@ private:
     if constexpr (std::is_void_v<T>) {
       return value_type();
     } else {
+      if (state == nullptr) [[unlikely]] {
+        throw_already_taken();
+      }
       return std::move(*static_cast<state_of<T>*>(state)->value);
     }
   }

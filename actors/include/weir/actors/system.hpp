@@ -18,7 +18,7 @@ struct system_options {
   /// How long shutdown may take. Container runtimes wait at least this long after SIGTERM.
   duration shutdown_deadline = std::chrono::seconds{10};
 
-  /// Events logged a second, at most; the rest are counted. 0 turns the log off.
+  /// Events of each kind logged a second, at most; the rest are counted. 0 turns the log off.
   unsigned log_events_per_second = 20;
 };
 
@@ -32,6 +32,10 @@ struct shutdown_report {
   /// A failure if the root of the system crashed, as when a top supervisor gives up.
   exit_reason reason;
 };
+
+namespace detail {
+class main_run;
+} // namespace detail
 
 /// A tree of actors and the threads that run them. Destroying it shuts it down.
 class system {
@@ -95,8 +99,9 @@ public:
   [[nodiscard]] std::uint64_t dead_letters() const noexcept;
 
 private:
-  friend int run(const callback<context&>& main, const system_options& options);
+  friend class detail::main_run;
 
+  shutdown_report shut_down_within(duration limit, std::vector<std::string> missed);
   void launch(task<> work);
   void raise_if_interrupted(const error& failure) const;
 
@@ -104,10 +109,5 @@ private:
   detail::endpoint_ptr keep_root_;
   std::optional<shutdown_report> report_;
 };
-
-/// The whole of a program's `main`: runs `main` in a new system until it returns or a signal comes,
-/// and shuts down. Returns the exit status: 0, 1 after printing a failure as one line on standard
-/// error, or 128 plus the signal.
-int run(const callback<context&>& main, const system_options& options = {});
 
 } // namespace weir

@@ -2,6 +2,8 @@
 
 #include "weir/streams/pipeline.hpp"
 
+#include <stop_token>
+
 namespace weir {
 
 /// Ends, from outside, every stream that has `until(the_switch)` in it, now or later. Copies are
@@ -9,6 +11,9 @@ namespace weir {
 class kill_switch {
 public:
   kill_switch();
+
+  /// A switch that is also drained when `stop` is requested.
+  kill_switch(const std::stop_token& stop);
 
   /// Cancels what is upstream of the switch, and completes the stream there. The elements that have
   /// passed it still reach the sink, so a switch right after the source drains the whole stream.

@@ -83,11 +83,6 @@ inline auto retry(retry_options options) {
   return detail::retried({std::move(options), false});
 }
 
-/// The same, with no delay.
-inline auto retry(std::uint64_t times) {
-  return retry(retry_options{.times = times, .backoff = {}});
-}
-
 /// Runs upstream again when it fails or completes, as for a connection that should stay up.
 inline auto restart_with_backoff(retry_options options) {
   return detail::retried({std::move(options), true});

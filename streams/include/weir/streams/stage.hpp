@@ -21,6 +21,10 @@
 // Since `emit` is a template argument, neighbouring stages compile into one loop.
 namespace weir {
 
+namespace detail {
+class wake_list;
+} // namespace detail
+
 enum class progress : std::uint8_t {
   ready,   ///< Pull again, when there is demand.
   waiting, ///< Nothing can be done until the stage wakes its `run_scope`.
@@ -36,6 +40,7 @@ public:
 
 private:
   friend class run_scope;
+  friend detail::wake_list;
   struct state;
 
   std::shared_ptr<state> state_;
@@ -59,10 +64,14 @@ private:
 };
 
 /// What the stages of one run share within one actor. It outlives them.
-class run_scope final : detail::task_observer, detail::timer {
+class run_scope : detail::task_observer, detail::timer {
 public:
   run_scope() = default;
-  ~run_scope() {
+
+  /// A part of `outer`'s run, which says through `woken` when its own stages need a pull.
+  run_scope(run_scope& outer, std::shared_ptr<detail::wake_list> woken);
+
+  virtual ~run_scope() {
     if (waker_.state_) {
       mark_ended();
     }
@@ -89,7 +98,7 @@ public:
   void keep(task<> work);
 
   /// For the stages that show themselves to an observer.
-  [[nodiscard]] detail::run_meter& meter() noexcept { return meter_; }
+  [[nodiscard]] detail::run_meter& meter() noexcept { return whole_->meter_; }
 
   // For whoever pulls the last stage.
   future<> woken();
@@ -97,10 +106,13 @@ public:
   task<> join_spawned();
 
 private:
-  void finished(detail::task_frame& frame) noexcept override;
-  void expired() noexcept override;
+  friend detail::wake_list;
+
+  void finished(detail::task_frame& frame) noexcept final;
+  void expired() noexcept final;
   void mark_ended() const noexcept;
 
+  run_scope* whole_ = this;
   detail::run_meter meter_;
   weir::waker waker_;
   time_point wakes_at_ = never;

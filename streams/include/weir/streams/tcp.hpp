@@ -3,6 +3,7 @@
 #include "weir/actors/callback.hpp"
 #include "weir/streams/source.hpp"
 
+#include <stop_token>
 #include <string>
 
 namespace weir {
@@ -59,12 +60,17 @@ private:
   std::shared_ptr<detail::tcp_socket> socket_;
 };
 
+struct serve_options {
+  /// Each takes a descriptor, so a busy server needs `ulimit -n` above this.
+  std::size_t max_connections = 4096;
+
+  /// On request it accepts no more, and ends once the handlers have.
+  std::stop_token stop{};
+};
+
 /// An open port. Copies are the same port, which closes when they and their streams have all gone.
 class tcp_listener {
 public:
-  /// Each takes a descriptor, so a busy server needs `ulimit -n` above this.
-  static constexpr std::size_t default_max_connections = 4096;
-
   tcp_listener(std::shared_ptr<detail::watched> socket, tcp_address address, tcp_options options)
       : socket_{std::move(socket)}, address_{std::move(address)}, options_{options} {}
 
@@ -75,11 +81,10 @@ public:
   /// When the process has no descriptor to spare, it logs that and tries again at intervals.
   [[nodiscard]] source<tcp_connection> connections() const;
 
-  /// Runs `handle` for each connection, in an actor of its own, up to `max_connections` at once.
-  /// One that throws has its connection reset and is reported as a crash, and the others carry on.
-  /// It runs until it is cancelled, which resets the connections that are being handled.
-  [[nodiscard]] task<> serve(callback<tcp_connection> handle,
-                             std::size_t max_connections = default_max_connections) const;
+  /// Runs `handle` for each connection, in an actor of its own. One that throws has its connection
+  /// reset and is reported as a crash, and the others carry on. Cancelling resets the connections
+  /// that are being handled.
+  [[nodiscard]] task<> serve(callback<tcp_connection> handle, serve_options options = {}) const;
 
 private:
   std::shared_ptr<detail::watched> socket_;

@@ -3,7 +3,9 @@
 #include "weir/streams/detail/holding.hpp"
 #include "weir/streams/transform.hpp"
 
-// Each of these emits `std::vector`s of neighbouring elements, and never an empty one.
+#include <map>
+
+// Each of these gathers neighbouring elements, and never emits an empty chunk or window.
 namespace weir {
 
 /// A chunk is emitted as soon as it reaches either of these.
@@ -80,6 +82,32 @@ struct sliding_step {
   std::vector<T> window{};
 };
 
+template <class KeyOf, class Key, class Total, class Add>
+struct window_step {
+  void operator()(auto&& element, auto& out) {
+    Total& total =
+        open.try_emplace(std::invoke(key_of, std::as_const(element)), initial).first->second;
+    add_to(total, add, std::forward<decltype(element)>(element));
+    close_all_but(most_open, out);
+  }
+
+  void on_complete(auto& out) { close_all_but(0, out); }
+  void on_error(auto& out) { close_all_but(0, out); }
+
+  void close_all_but(std::size_t kept, auto& out) {
+    while (open.size() > kept) {
+      auto oldest = open.extract(open.begin());
+      out({std::move(oldest.key()), std::move(oldest.mapped())});
+    }
+  }
+
+  KeyOf key_of;
+  Total initial;
+  Add add;
+  std::size_t most_open;
+  std::map<Key, Total> open{};
+};
+
 } // namespace detail
 
 /// Chunks of exactly `size`. What is left at the end, or before a failure, is a shorter one. With
@@ -105,6 +133,23 @@ inline auto sliding(std::size_t size, std::size_t step = 1) {
     static_assert(std::copyable<in>, "weir: sliding needs elements that can be copied.");
     return detail::transformed<std::vector<in>>(std::move(upstream),
                                                 detail::sliding_step<in>{size, step});
+  });
+}
+
+/// Windows of the elements' own time: folds those with the same `key_of(element)`, such as its
+/// minute, and emits pairs of key and total. `initial` and `add` are as in `fold`. The latest
+/// `open` windows are kept, and older ones emitted; the rest follow at the end, or before a
+/// failure. An element that comes after its window was emitted is not lost, but gives that key a
+/// further pair.
+template <std::copy_constructible KeyOf, std::copy_constructible Total, std::copy_constructible Add>
+auto window_by(KeyOf key_of, Total initial, Add add, std::size_t open = 2) {
+  detail::expect_at_least_one(open, "the number of open windows");
+  return stage_operation([=]<class Upstream>(Upstream upstream, run_scope&) {
+    detail::expect_callable<KeyOf, const element_of<Upstream>&>();
+    using key = std::remove_cvref_t<std::invoke_result_t<KeyOf&, const element_of<Upstream>&>>;
+    return detail::transformed<std::pair<key, Total>>(
+        std::move(upstream),
+        detail::window_step<KeyOf, key, Total, Add>{key_of, initial, add, open});
   });
 }
 

@@ -33,7 +33,8 @@ struct supervisor_options {
   std::string name{};
 
   /// More than `restarts` within any stretch of `within` fails the supervisor. A group restart
-  /// counts once, and so does each failed start. The defaults are Elixir's.
+  /// counts once, and so does each failed start. It may be `unlimited`. The defaults are
+  /// Elixir's.
   std::uint32_t restarts = 3;
   duration within = std::chrono::seconds{5};
 
@@ -73,7 +74,7 @@ struct child_options {
 
   /// Restarts in a row after which the supervisor fails, however far apart the backoff has put
   /// them. `backoff.reset_after` says what ends a row.
-  std::uint32_t max_restarts_in_a_row = UINT32_MAX;
+  std::uint32_t max_restarts_in_a_row = unlimited;
 
   /// The first rule that matches a failure decides. With none, the restart type does. No rule
   /// restarts a temporary child.

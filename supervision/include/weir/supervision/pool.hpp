@@ -10,6 +10,10 @@ struct round_robin {};
 /// The member with the fewest messages waiting or in hand. Only this routing can be elastic.
 struct least_loaded {};
 
+/// One queue for all: a message waits in the pool until a member is free to take it, so none is
+/// ever behind a member that is slow or waits for its restart.
+struct first_free {};
+
 /// A copy to every member. An ask is answered by the first member.
 struct to_all {};
 
@@ -32,8 +36,8 @@ struct pool_options {
   /// An added member that has had no message for this long is drained and removed.
   duration shrink_after = std::chrono::seconds{10};
 
-  /// How each member is supervised. Members are permanent, so no rule may stop one, and have no
-  /// names. If their supervisor gives up, the pool crashes.
+  /// How each member is supervised. Members are permanent, so no rule may stop one. A name gets
+  /// each member's number added. If their supervisor gives up, the pool crashes.
   child_options member{};
   supervisor_options supervision{};
 };
@@ -54,8 +58,11 @@ public:
 
   /// Passes the message on, waiting for room if it must. An empty task means that it has gone.
   task<> pass(std::size_t member, owned<letter> message);
+  task<> pass_to_first_free(owned<letter> message);
 
 private:
+  class free_list;
+
   struct member_entry {
     any_ref actor;
     bool used;
@@ -69,6 +76,8 @@ private:
   supervisor tree_;
   std::vector<member_entry> members_;
   std::size_t turn_ = 0;
+  std::uint64_t made_ = 0;
+  std::shared_ptr<free_list> free_;
 };
 
 } // namespace detail
@@ -96,6 +105,9 @@ public:
   task<> on(Message message, promise<Reply> reply) {
     if constexpr (std::is_same_v<Routing, to_all>) {
       return pass_to_all(std::move(message), std::move(reply).share());
+    } else if constexpr (std::is_same_v<Routing, first_free>) {
+      return members_.pass_to_first_free(
+          detail::seal(std::move(message), std::move(reply).share()));
     } else {
       const std::size_t member = choose(message);
       return members_.pass(member, detail::seal(std::move(message), std::move(reply).share()));

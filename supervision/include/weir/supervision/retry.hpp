@@ -14,7 +14,7 @@ task<detail::eventual_result_t<Call&>> retry(retry_options options, Call call) {
     try {
       co_return co_await detail::call_as_task(std::ref(call));
     } catch (...) {
-      if (made > options.times
+      if (!options.allows_more_than(made)
           || (options.when && !options.when(error::from(std::current_exception())))) {
         throw;
       }

@@ -43,6 +43,10 @@ bool draining(context& self) noexcept;
 /// The messages that a local actor has waiting or in hand.
 std::size_t load_of(const endpoint& actor) noexcept;
 
+/// Calls `ready` inside a local actor, once it has handled the messages that it has now and could
+/// take another. It must not throw.
+void when_free(endpoint& actor, std::function<void()> ready);
+
 /// False if an event would go nowhere, and so need not be made.
 bool anyone_hears_events(runtime& home) noexcept;
 

@@ -12,12 +12,10 @@ namespace weir::detail {
 struct deadline_entry {
   static constexpr std::size_t unlisted = SIZE_MAX;
 
-  time_point due;
-  std::uint64_t ticket = 0; // Entries due at one moment leave in the order they came.
   std::size_t place = unlisted;
 };
 
-/// A binary heap of deadlines. The standard heap algorithms cannot remove from the middle.
+/// A heap of deadlines. The standard heap algorithms cannot remove from the middle.
 class deadline_heap {
 public:
   /// Adds the entry, or moves it if it is here already.
@@ -25,17 +23,27 @@ public:
   void remove(deadline_entry& entry) noexcept;
 
   [[nodiscard]] deadline_entry* first() const noexcept {
-    return entries_.empty() ? nullptr : entries_.front();
+    return nodes_.empty() ? nullptr : nodes_.front().entry;
   }
   [[nodiscard]] time_point first_due() const noexcept {
-    return entries_.empty() ? never : entries_.front()->due;
+    return nodes_.empty() ? never : nodes_.front().due;
   }
+
+  /// Entries are numbered as they are put, and those due at one moment leave in that order.
+  [[nodiscard]] std::uint64_t first_ticket() const noexcept { return nodes_.front().ticket; }
   [[nodiscard]] std::uint64_t next_ticket() const noexcept { return next_ticket_; }
 
 private:
-  void settle(deadline_entry& entry, std::size_t place) noexcept;
+  /// It holds its own key, so that comparing touches no entry.
+  struct node {
+    time_point due;
+    std::uint64_t ticket;
+    deadline_entry* entry;
+  };
 
-  std::vector<deadline_entry*> entries_;
+  void settle(node moving, std::size_t place) noexcept;
+
+  std::vector<node> nodes_;
   std::uint64_t next_ticket_ = 0;
 };
 

@@ -28,7 +28,7 @@ public:
 
   /// There is no room until `quorum` have joined, nor later while there is no one, unless it is 0.
   audience(const hot_options& options, std::size_t quorum) : options_{options}, quorum_{quorum} {
-    expect_at_least_one(std::min(options.buffer, options.buffer_bytes), "a subscriber's buffer");
+    expect_at_least_one(std::min(options.elements, options.bytes), "a subscriber's buffer");
   }
 
   // The subscribers' side.
@@ -136,15 +136,15 @@ private:
   }
 
   [[nodiscard]] bool is_full(const seat& one) const noexcept {
-    return one.queue.size() >= options_.buffer || one.queue.bytes() >= options_.buffer_bytes;
+    return one.queue.size() >= options_.elements || one.queue.bytes() >= options_.bytes;
   }
 
   [[nodiscard]] bool has_room() const noexcept { return full_ == 0 && seats_.size() >= quorum_; }
 
   [[nodiscard]] std::size_t free_room() const noexcept {
-    std::size_t room = has_room() ? options_.buffer : 0;
+    std::size_t room = has_room() ? options_.elements : 0;
     for (auto each = seats_.begin(); room > 0 && each != seats_.end(); ++each) {
-      room = std::min(room, options_.buffer - each->queue.size());
+      room = std::min(room, options_.elements - each->queue.size());
     }
     return room;
   }
@@ -162,7 +162,7 @@ private:
     if (options_.replay > 0) {
       latest_.push(std::move(element));
       while (latest_.size() > options_.replay
-             || (latest_.size() > 1 && latest_.bytes() > options_.buffer_bytes)) {
+             || (latest_.size() > 1 && latest_.bytes() > options_.bytes)) {
         latest_.pop();
       }
     }

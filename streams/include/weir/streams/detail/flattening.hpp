@@ -1,11 +1,9 @@
 #pragma once
 
-#include "weir/streams/detail/ports.hpp"
+#include "weir/streams/detail/open_stages.hpp"
 
 #include <algorithm>
 #include <functional>
-#include <list>
-
 namespace weir::detail {
 
 enum class flatten : std::uint8_t { in_turn, together, latest };
@@ -22,22 +20,22 @@ public:
   using value_type = element_of<inner_source>;
 
   flattening(Upstream upstream, std::size_t slots, Make make, run_scope& scope)
-      : outer_{std::move(upstream)}, slots_{slots}, make_{std::move(make)}, scope_{&scope} {}
+      : outer_{std::move(upstream)}, slots_{slots}, make_{std::move(make)}, open_{scope} {}
 
   template <class Emit>
   progress pull(std::size_t demand, Emit&& emit) {
     outlet out{demand, emit};
     // The outer source and the inner ones go first in turn, so that neither starves the other.
     outer_first_ = Mode != flatten::in_turn && !outer_first_;
-    bool ready = !outer_first_ && serve_open(out);
+    bool ready = !outer_first_ && open_.serve(out);
     ready = open_more(out) || ready;
     if (outer_.failure() && Mode != flatten::in_turn) {
       return outer_.finish();
     }
     if (outer_first_) {
-      ready = serve_open(out) || ready;
+      ready = open_.serve(out) || ready;
     }
-    return outer_.ended() && open_.empty() ? outer_.finish() : ready_if(ready);
+    return outer_.ended() && open_.size() == 0 ? outer_.finish() : ready_if(ready);
   }
 
 private:
@@ -45,27 +43,7 @@ private:
     return Mode == flatten::latest ? 1 : slots_ - open_.size();
   }
 
-  // Each of these returns true if there is more to do without waiting.
-
-  template <class Emit>
-  bool serve_open(outlet<Emit>& out) {
-    const bool had_room = out.room() > 0;
-    bool ready = false;
-    for (std::size_t turns = open_.size(); turns > 0; --turns) {
-      if (had_room && out.room() == 0) {
-        return true;
-      }
-      const progress state = open_.front().pull(out.room(), out);
-      ready = ready || state != progress::waiting;
-      if (state == progress::done) {
-        open_.pop_front();
-      } else {
-        open_.splice(open_.end(), open_, open_.begin());
-      }
-    }
-    return ready;
-  }
-
+  // Returns true if there is more to do without waiting.
   template <class Emit>
   bool open_more(outlet<Emit>& out) {
     bool ready = false;
@@ -76,14 +54,9 @@ private:
       budget -= wanted;
       state = outer_.pull(wanted, out, [&](element_of<Upstream>&& element) {
         if constexpr (Mode == flatten::latest) {
-          open_.clear();
+          open_.cancel_all();
         }
-        auto inner = std::invoke(make_, std::move(element)).open(*scope_);
-        // One that ends at once never takes a slot, or any memory.
-        if (const progress first = inner.pull(out.room(), out); first != progress::done) {
-          ready = ready || first == progress::ready;
-          open_.push_back(std::move(inner));
-        }
+        ready = open_.open(std::invoke(make_, std::move(element)), out) || ready;
         return out.room() > 0;
       });
     } while (state == progress::ready && std::min({budget, out.room(), free_slots()}) > 0);
@@ -93,8 +66,7 @@ private:
   inlet<Upstream> outer_;
   std::size_t slots_;
   Make make_;
-  run_scope* scope_;
-  std::list<stage_of<inner_source>> open_;
+  open_stages<stage_of<inner_source>> open_;
   bool outer_first_ = false;
 };
 

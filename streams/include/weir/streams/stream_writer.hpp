@@ -1,0 +1,135 @@
+#pragma once
+
+#include "weir/actors/when.hpp"
+#include "weir/streams/hop.hpp"
+
+#include <deque>
+
+namespace weir {
+namespace detail {
+
+error sink_has_ended();
+
+/// The elements that wait for a sink, each with its writer. Any thread may call any member.
+template <class T>
+class write_line {
+public:
+  future<> add(T element) {
+    auto [taken, wait] = make_promise<>();
+    const std::scoped_lock lock{mutex_};
+    if (closed_ || outcome_) {
+      taken.fail(refusal());
+    } else {
+      // Or a loop of writes that time out would pile up.
+      while (!waiting_.empty() && !waiting_.back().second.wanted()) {
+        waiting_.pop_back();
+      }
+      waiting_.emplace_back(std::move(element), std::move(taken));
+      std::exchange(sink_, {}).wake();
+    }
+    return std::move(wait);
+  }
+
+  future<> close() {
+    auto [ended, wait] = make_promise<>();
+    const std::scoped_lock lock{mutex_};
+    closed_ = true;
+    closers_.push_back(std::move(ended));
+    outcome_ ? answer_all() : std::exchange(sink_, {}).wake();
+    return std::move(wait);
+  }
+
+  /// As `channel::take`, for up to `demand` elements.
+  progress take(batch<T>& into, std::size_t demand, const waker& sink) {
+    const std::scoped_lock lock{mutex_};
+    if (waiting_.empty()) {
+      sink_ = sink;
+      return closed_ ? progress::done : progress::waiting;
+    }
+    for (; into.size() < demand && !waiting_.empty(); waiting_.pop_front()) {
+      if (auto& [element, taken] = waiting_.front(); taken.set()) {
+        into.push(std::move(element));
+      }
+    }
+    return progress::ready;
+  }
+
+  void sink_ended(result<void> outcome) {
+    const std::scoped_lock lock{mutex_};
+    outcome_ = std::move(outcome);
+    answer_all();
+  }
+
+private:
+  [[nodiscard]] error refusal() const {
+    return outcome_ && !*outcome_ ? outcome_->error() : sink_has_ended();
+  }
+
+  void answer_all() {
+    for (auto& [element, taken] : std::exchange(waiting_, {})) {
+      taken.fail(refusal());
+    }
+    for (promise<void>& each : std::exchange(closers_, {})) {
+      *outcome_ ? void(each.set()) : each.fail(outcome_->error());
+    }
+  }
+
+  std::mutex mutex_;
+  std::deque<std::pair<T, promise<void>>> waiting_;
+  std::vector<promise<void>> closers_;
+  waker sink_;
+  bool closed_ = false;
+  std::optional<result<void>> outcome_;
+};
+
+template <class T>
+struct taking_writes {
+  using value_type = T;
+
+  template <class Emit>
+  progress pull(std::size_t demand, Emit&& emit) {
+    const progress state = held.empty() ? line->take(held, demand, sink) : progress::ready;
+    held.drain(demand, emit);
+    return state;
+  }
+
+  std::shared_ptr<write_line<T>> line;
+  waker sink;
+  batch<T> held{};
+};
+
+} // namespace detail
+
+/// One run of a sink, fed by hand: `co_await writer.write(line)`. The sink runs in a child of the
+/// actor that makes the writer. Destroying the writer before `close` has finished cancels it.
+template <class T>
+class stream_writer {
+public:
+  template <detail::operation_like Sink>
+  explicit stream_writer(Sink sink)
+      : runner_{detail::spawn_task(this_actor(), run(line_, std::move(sink)))} {}
+
+  /// Ready once the sink has taken `element`, in the order of the calls. Cancelling the wait leaves
+  /// it unwritten. Fails as the sink did, or with `errc::stopped` if that has ended or is closed.
+  future<> write(T element) const { return line_->add(std::move(element)); }
+
+  /// Completes the stream after what has been written. Ready, or failed, when the sink is.
+  future<> close() const { return line_->close(); }
+
+private:
+  using shared_line = std::shared_ptr<detail::write_line<T>>;
+
+  template <class Sink>
+  static task<> run(shared_line line, Sink sink) {
+    const pipeline written{
+        [line](run_scope& scope) { return detail::taking_writes<T>{line, scope.waker()}; },
+        "stream_writer"};
+    const auto outcome = co_await attempt(written | std::move(sink));
+    line->sink_ended(outcome ? result<void>{} : tl::make_unexpected(outcome.error()));
+  }
+
+  shared_line line_ = std::make_shared<detail::write_line<T>>();
+  stop_guard runner_;
+};
+
+} // namespace weir

@@ -1,0 +1,61 @@
+#include "common.hpp"
+
+TEST_CASE("a stream_writer gives its sink each element in order, at the sink's pace") {
+  world actors{GENERATE(1U, 2U, 3U)};
+  ints seen;
+  actors.run([&](weir::context&) -> weir::task<> {
+    const weir::stream_writer<std::unique_ptr<int>> writer{
+        weir::for_each([&](std::unique_ptr<int> each) -> weir::task<> {
+          co_await weir::sleep(1s);
+          seen.push_back(*each);
+        })};
+    for (int each = 1; each <= 3; ++each) {
+      co_await writer.write(std::make_unique<int>(each));
+    }
+    CHECK(actors.elapsed() == 2s);
+    static_cast<void>(writer.write(std::make_unique<int>(-1))); // Cancelled at once.
+    co_await weir::when_all(writer.write(std::make_unique<int>(4)), writer.close());
+    CHECK(seen == ints{1, 2, 3, 4});
+  });
+}
+
+TEST_CASE("a stream_writer says how its sink ended") {
+  world actors;
+  actors.run([](weir::context&) -> weir::task<> {
+    const weir::stream_writer<int> failing{
+        weir::for_each([](int) { throw weir::error{weir::errc::io, "boom"}; })};
+    co_await failing.write(1);
+    const auto refused = co_await failing.write(2).as_result();
+    const auto closed = co_await failing.close().as_result();
+    CHECK((!refused && refused.error().code() == weir::errc::io));
+    CHECK((!closed && closed.error().code() == weir::errc::io));
+
+    const weir::stream_writer<int> satisfied{weir::first()};
+    co_await satisfied.write(1);
+    const auto surplus = co_await satisfied.write(2).as_result();
+    CHECK((!surplus && surplus.error().code() == weir::errc::stopped));
+    co_await satisfied.close();
+  });
+}
+
+TEST_CASE("a stream_writer that is dropped unclosed cancels its sink") {
+  world actors;
+  bool cancelled = false;
+  actors.run([&](weir::context&) -> weir::task<> {
+    const weir::stream_writer<int> writer{
+        weir::on_terminate([&](const weir::termination& end) { cancelled = end.cancelled; })
+        | weir::ignore()};
+    co_await writer.write(1);
+  });
+  actors.settle();
+  CHECK(cancelled);
+}
+
+TEST_CASE("a stop token drains a stream, whether it is requested before or during the run") {
+  std::stop_source stop;
+  const auto stop_at_ten = [&](int each) { static_cast<void>(each == 10 && stop.request_stop()); };
+  const weir::source<int> numbers =
+      at_times({0, 10, 20}) | weir::until(stop.get_token()) | weir::peek(stop_at_ten);
+  CHECK(record(numbers).values == ints{0, 10});
+  CHECK(record(at_times({0}) | weir::until(stop.get_token())).values.empty());
+}
