@@ -97,7 +97,7 @@ std::vector<shard_owner> cluster::shards() const {
   std::vector<shard_owner> found;
   for (const record& each : core_->view->list(keys::shards)) {
     const std::size_t slash = each.key.find('/', keys::shards.size());
-    if (const auto shard = detail::shard_in(std::string_view{each.key}.substr(slash + 1))) {
+    if (const auto shard = keys::shard_in(std::string_view{each.key}.substr(slash + 1))) {
       found.push_back({each.key.substr(keys::shards.size(), slash - keys::shards.size()), *shard,
                        detail::parsed<v1::OwnerRecord>(each.value).shard().address(),
                        each.revision});

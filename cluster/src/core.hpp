@@ -2,24 +2,15 @@
 
 #include "agent.hpp"
 #include "lease.hpp"
+#include "services/lister.hpp"
 #include "sharding/placement.hpp"
 #include "view.hpp"
 
-#include "weir/actors/callback.hpp"
-
 namespace weir::detail {
-
-/// A member exposes an actor by this name, so that others can tell that it answers.
-inline const std::string beacon_name = "weir.member";
 
 inline error has_left() {
   return {errc::stopped, "this member has left its cluster"};
 }
-
-/// Has the member's actor run `work` beside its others.
-struct chore : hint {
-  callback<context&> work;
-};
 
 /// What the parts of a member share. Any thread may use it, and it outlives the member's stop for
 /// as long as a handle points to it.
@@ -33,7 +24,8 @@ public:
   cluster_core(node given, cluster_options chosen)
       : self{std::move(given)}, options{std::move(chosen)} {}
 
-  [[nodiscard]] const receiver<chore>& actor() const noexcept { return actor_; }
+  [[nodiscard]] const receiver<escalation>& actor() const noexcept { return actor_; }
+  [[nodiscard]] const lister_ref& lister() const noexcept { return lister_; }
   [[nodiscard]] context& parent() const noexcept;
   [[nodiscard]] time_point now() const noexcept;
 
@@ -69,8 +61,9 @@ public:
 private:
   friend class cluster_member;
 
-  receiver<chore> actor_;
+  receiver<escalation> actor_;
   agent_ref agent_;
+  lister_ref lister_;
 
   mutable std::recursive_mutex mutex_; // What `shared` makes may use the rest.
   std::shared_ptr<const lease> lease_;

@@ -2,6 +2,7 @@
 
 #include "weir/actors/error.hpp"
 
+#include <charconv>
 #include <string>
 
 // The layout of the registry. cluster.proto says what is under each key.
@@ -25,6 +26,15 @@ inline std::string folder(const std::string& kind, const std::string& name) {
                                               "200 bytes and no /"};
   }
   return kind + name + '/';
+}
+
+/// The number in `owners/NUMBER`, if the key is of that form.
+inline std::optional<std::uint32_t> shard_in(std::string_view key) {
+  std::uint32_t shard = 0;
+  return key.starts_with(owners)
+                 && std::from_chars(key.begin() + owners.size(), key.end(), shard).ec == std::errc{}
+             ? std::optional{shard}
+             : std::nullopt;
 }
 
 } // namespace weir::detail::keys

@@ -1,7 +1,8 @@
 weir_add_proto(counting_proto PROTOS counting.proto)
 
 weir_add_tests(cluster
-  SOURCES faults_test.cpp members_test.cpp services_test.cpp sharding_test.cpp
+  SOURCES faults_test.cpp handoff_test.cpp members_test.cpp services_test.cpp sharding_test.cpp
+    supervision_test.cpp
   LINK counting_proto weir::cluster weir::testkit_remote)
 
 add_library(etcd_server STATIC etcd_server.cpp)

@@ -129,6 +129,31 @@ TEST_CASE("a routed ref takes the replicas in turn, and goes round one that is l
   });
 }
 
+TEST_CASE("no routed ask is lost to a member that leaves, nor sent to it while it hands over") {
+  on_stage(
+      [](stage& s) {
+        form_with_replicas(s);
+        s["a"].boss.tell(taking(1s));
+        const asker any = s["seed"].cluster.route(oracle);
+        std::vector<weir::try_future<Tally>> answers;
+        const auto ask = [&] {
+          answers.push_back(any.try_ask(taking(s.world.seed() % 2 == 0 ? 2s : 0s)));
+          s.world.advance(50ms);
+        };
+        std::ranges::for_each(std::views::iota(0, 4), [&](int) { ask(); });
+        for (auto left = s["a"].cluster.leave(); !left.ready();) {
+          ask();
+        }
+        s["a"].host.node.stop().get();
+        for (std::size_t each = 0; each < answers.size(); ++each) {
+          const auto answer = result_of(answers[each]);
+          REQUIRE(answer);
+          REQUIRE((each < 5 || answer->host() == "b"));
+        }
+      },
+      10);
+}
+
 TEST_CASE("a routed ref waits for a first replica, but not for ever") {
   on_stage([](stage& s) {
     s.form({"seed", "a"});

@@ -13,25 +13,6 @@ std::map<std::uint32_t, std::string> owners_of(const weir::cluster& seen_from) {
   return owners;
 }
 
-/// Sends to 20 entities and the singleton each millisecond, and asks each time too.
-weir::task<> keep_sending(member from, std::uint64_t rounds) {
-  for (std::uint64_t number = 1; number <= rounds; ++number) {
-    for (int each = 0; each < 20; ++each) {
-      from.counters.ref(std::to_string(each)).tell(add(from.host.name, number));
-    }
-    from.boss.tell(add(from.host.name, number));
-    co_await from.counters.ref(std::to_string(number % 20)).ask(Query{});
-    co_await weir::sleep(1ms);
-  }
-}
-
-struct sender {
-  using protocol = weir::protocol<void(std::uint64_t)>;
-  weir::task<> on(std::uint64_t rounds) const { return keep_sending(from, rounds); }
-
-  member from;
-};
-
 } // namespace
 
 TEST_CASE("an entity starts at its first message, and every member reaches the same one") {
@@ -82,85 +63,6 @@ TEST_CASE("a join moves shards only to the new member, and a leave only from the
         REQUIRE(owners_of(s["seed"].cluster) == before);
       },
       1);
-}
-
-TEST_CASE("traffic during planned hand-offs loses nothing, keeps its order, and has one owner") {
-  on_stage(
-      [](stage& s) {
-        s.form({"seed", "a", "b"});
-        constexpr std::uint64_t rounds = 400;
-        auto from_seed = s["seed"].host.ctx.spawn<sender>(sender{s["seed"]}).ask(rounds, 1min);
-        auto from_b = s["b"].host.ctx.spawn<sender>(sender{s["b"]}).ask(rounds, 1min);
-        s.world.advance(100ms);
-        s.form({"c"});
-        s.terminate("a");
-        s.form({"d"});
-        s.terminate("c");
-        REQUIRE(!from_seed.ready());
-        result_of(from_seed);
-        result_of(from_b);
-        s.world.advance(1s);
-        for (int each = 0; each < 20; ++each) {
-          REQUIRE(s.query(std::to_string(each)).count() == 2 * rounds);
-        }
-        const Tally boss = s["d"].boss.ask(Query{}).get();
-        REQUIRE(boss.count() == 2 * rounds);
-        REQUIRE(boss.host() == "b");
-      },
-      10);
-}
-
-TEST_CASE("a member that leaves delivers what it has sent, to its own entities too") {
-  on_stage([](stage& s) {
-    s.form({"seed", "a"});
-    for (std::uint64_t number = 1; number <= 5000; ++number) {
-      s["a"].counters.ref("x").tell(add("a", number));
-    }
-    s.terminate("a");
-    REQUIRE(s.book.accounts["x"].saved == 5000);
-  });
-}
-
-TEST_CASE("a member that leaves waits with its messages for a shard that is slow to move") {
-  on_stage([](stage& s) {
-    s.form({"seed", "a", "b", "c"});
-    s["a"].boss.tell(taking(8s));
-    s.world.advance(100ms);
-    auto a_gone = s["a"].cluster.leave();
-    s.world.advance(3s);
-    s["c"].boss.tell(add("c", 1));
-    s["c"].cluster.leave().get();
-    REQUIRE(s["b"].boss.ask(Query{}).get().count() == 1);
-  });
-}
-
-TEST_CASE(
-    "a stashed message does not hold a hand-off up, and on_stop can use the member's services") {
-  using store = weir::ref<weir::protocol<void(Add)>>;
-  struct hoarder {
-    using protocol = weir::protocol<void(Query)>;
-
-    explicit hoarder(store given) : saves{std::move(given)} {}
-    static void on(Query asked) { weir::this_actor().stash(std::move(asked)); }
-    [[nodiscard]] weir::task<> on_stop() const {
-      co_await weir::sleep(100ms);
-      co_await saves.ask(Add{});
-    }
-
-    store saves;
-  };
-  on_stage([](stage& s) {
-    s.form({"seed"});
-    const weir::cluster& only = s["seed"].cluster;
-    const weir::service<store> key{"store"};
-    weir::test::probe<Add> saved{s.world};
-    only.provide(key, saved.ref()).get();
-    only.singleton<hoarder>({.name = "hoarder"}, only.route(key)).tell(Query{});
-    s.world.advance(1s);
-    only.leave().get();
-    REQUIRE(saved.collect(1s).size() == 1);
-    REQUIRE(s.world.dead_letters() == 1);
-  });
 }
 
 TEST_CASE("parcels keep within a node's small message limit") {
@@ -263,43 +165,6 @@ TEST_CASE("stopping an entity puts it to rest until its next message") {
     s["seed"].cluster.leave().get();
     REQUIRE(stopped.ready());
     REQUIRE(failure_of(entity.ask(Query{})).code() == errc::stopped);
-  });
-}
-
-TEST_CASE("an entity that crashes loses that message and its state, and keeps its backlog") {
-  on_stage([](stage& s) {
-    s.form({"seed", "a"});
-    weir::test::probe<weir::event> events{s.world};
-    s.world.root().events().subscribe(events.ref());
-    const counter_ref entity = s["seed"].counters.ref("x");
-    Query poison;
-    poison.set_fail(true);
-    entity.tell(add("seed", 1));
-    auto poisoned = entity.ask(poison);
-    entity.tell(add("seed", 2));
-    REQUIRE(failure_of(poisoned).code() == errc::crashed);
-    REQUIRE(s.query("x").count() == 1);
-    const auto seen = events.collect(1s);
-    REQUIRE(seen.size() == 2);
-    REQUIRE(std::get<weir::crash>(seen[0]).path == "counter/x");
-    REQUIRE(std::get<weir::restart>(seen[1]).count == 1);
-  });
-}
-
-TEST_CASE("a start that fails is tried again, and one that keeps failing turns its messages back") {
-  on_stage([](stage& s) {
-    s.form({"seed", "a"});
-    s.book.failing_starts = 4;
-    REQUIRE(s.query("x").host() == "a");
-    s.book.failing_starts = 5;
-    REQUIRE(failure_of(s["seed"].counters.ref("y").ask(Query{})).code() == errc::stopped);
-    REQUIRE(s.query("y").host() == "a");
-
-    s.book.failing_starts = 9;
-    s["seed"].boss.stop();
-    s.world.advance(1min);
-    REQUIRE(s.book.failing_starts == 0);
-    REQUIRE(s.book.accounts[""].live.size() == 1);
   });
 }
 

@@ -137,6 +137,7 @@ public:
   [[nodiscard]] letter* letter_in_hand() const noexcept;
   void stash_current(owned<letter> message);
   void unstash_all() noexcept;
+  std::vector<owned<letter>> take_backlog();
 
 private:
   friend census;

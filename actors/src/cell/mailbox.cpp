@@ -162,6 +162,16 @@ void cell::refuse_backlog() noexcept {
   }
 }
 
+std::vector<owned<letter>> cell::take_backlog() {
+  std::vector<owned<letter>> messages;
+  while (owned<envelope> sealed = next_in_order()) {
+    if (sealed->type->travels == lane::message) {
+      messages.push_back(as_letter(std::move(sealed)));
+    }
+  }
+  return messages;
+}
+
 void cell::stash_current(owned<letter> message) {
   letter* current = letter_in_hand();
   if (current == nullptr || current->type != message->type) {

@@ -32,6 +32,13 @@ void dismiss(endpoint& actor, exit_reason reason) {
   static_cast<cell&>(actor).stop_for_good(std::move(reason), stop_mode::kill);
 }
 
+future<std::vector<owned<letter>>> take_backlog(endpoint& actor) {
+  auto [taken, backlog] = make_promise<std::vector<owned<letter>>>();
+  static_cast<cell&>(actor).signal(
+      [reply = std::move(taken)](cell& self) mutable { reply.set(self.take_backlog()); });
+  return std::move(backlog);
+}
+
 void inject_crash(endpoint& actor, error cause) {
   auto* local = dynamic_cast<cell*>(&actor);
   if (local == nullptr) {
@@ -55,6 +62,10 @@ bool draining(context& self) noexcept {
 
 void when_free(endpoint& actor, std::function<void()> ready) {
   static_cast<cell&>(actor).deliver(make_action<lane::notice>(std::move(ready)));
+}
+
+bool is_stopping(const endpoint& actor) noexcept {
+  return static_cast<const cell&>(actor).asked_to_stop();
 }
 
 std::size_t load_of(const endpoint& actor) noexcept {

@@ -46,6 +46,11 @@ struct definition {
     return singleton ? options.name : options.name + '/' + std::string{id};
   }
 
+  /// The most that a parcel of several messages may hold.
+  [[nodiscard]] std::size_t parcel_limit(std::size_t wanted) const noexcept {
+    return std::min(wanted, max_payload_bytes / 2);
+  }
+
   node self;
   placement_options options;
   entity_kind kind;

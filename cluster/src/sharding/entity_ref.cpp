@@ -1,4 +1,4 @@
-#include "route.hpp"
+#include "outbound.hpp"
 
 #include <fmt/core.h>
 

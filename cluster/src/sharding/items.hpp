@@ -15,6 +15,9 @@ struct entity_item {
     for_each_field(bytes, [&found](int field, std::uint64_t number, std::string_view content) {
       switch (field) {
       case v1::EntityItem::kEntityFieldNumber:
+        if (content.size() > max_id_bytes) {
+          throw_malformed();
+        }
         found.entity = content;
         break;
       case v1::EntityItem::kKindFieldNumber:

@@ -1,5 +1,6 @@
 #include "outbound.hpp"
 
+#include "weir/actors/detail/supervised.hpp"
 #include "weir/actors/trace.hpp"
 
 #include <fmt/core.h>
@@ -7,22 +8,20 @@
 namespace weir::detail {
 namespace {
 
-/// Small enough to stay in a core's cache, and to bound what a lost connection takes with it.
-constexpr std::size_t parcel_bytes = std::size_t{64} * 1024;
-
 constexpr std::size_t flood_bytes = 8 * parcel_bytes;
 
 /// `send` waits while this many are ready to go.
 constexpr std::size_t window_parcels = 3;
 
-} // namespace
-
-void parcel::absorb(parcel& later) {
-  items += later.items;
-  std::ranges::move(later.questions, std::back_inserter(questions));
-  std::ranges::move(later.flushes, std::back_inserter(flushes));
-  counted_bytes += later.counted_bytes;
+any_ref ref_to(context* actor) {
+  return actor != nullptr ? actor->self() : any_ref{};
 }
+
+context* actor_at(const any_ref& actor) {
+  return actor ? &context_of(actor.endpoint()) : nullptr;
+}
+
+} // namespace
 
 bool outbound_queue::offer(std::string_view id, const outgoing& sent) noexcept {
   const definition::message_type& type = kind_->type_of(*sent.message);
@@ -32,7 +31,8 @@ bool outbound_queue::offer(std::string_view id, const outgoing& sent) noexcept {
       closed_->raise();
     }
     if (sent.policy == when_full::hold || (has_room() && senders_.empty())) {
-      put(id, type, *sent.message, payload);
+      put({.entity = id, .type = type.hash, .payload = payload}, *type.codec, *sent.message,
+          running_actor);
       if (sent.admitted != nullptr) {
         sent.admitted->set();
       }
@@ -40,7 +40,8 @@ bool outbound_queue::offer(std::string_view id, const outgoing& sent) noexcept {
       senders_.push_back({endpoint_ptr{&sent.target},
                           {sent.target, std::move(sent.message), std::move(*sent.admitted)},
                           std::string{id},
-                          std::string{payload}});
+                          std::string{payload},
+                          ref_to(running_actor)});
     } else {
       return false;
     }
@@ -53,7 +54,7 @@ void outbound_queue::signal(const entity_item& item) noexcept {
   static_cast<void>(guarded([&] {
     std::unique_lock lock{mutex_};
     if (!closed_) {
-      item.write(parcel_for(item.entity.size()).items);
+      parcel_for(item.entity.size()).add(item, running_actor);
       wake(lock);
     }
   }));
@@ -66,19 +67,30 @@ bool outbound_queue::has_room() const noexcept {
                     < kind_->options.max_buffered_bytes / 2);
 }
 
-void outbound_queue::put(std::string_view id, const definition::message_type& type, letter& message,
-                         std::string_view payload) {
-  parcel& last = parcel_for(id.size() + payload.size());
+void outbound_queue::put(entity_item item, const signature_codec& codec, letter& message,
+                         context* from) {
+  parcel& last = parcel_for(item.entity.size() + item.payload.size());
   const std::string trace = message.type.traced() ? trace_bytes(message) : std::string{};
-  entity_item{id, message.reply ? v1::EntityItem::ASK : v1::EntityItem::TELL, type.hash, payload,
-              trace}
-      .write(last.items);
+  item.trace = trace;
+  item.kind = message.reply ? v1::EntityItem::ASK : v1::EntityItem::TELL;
+  last.add(item, from);
   // With hundreds of shards written in turn, the next line would be cold, and the unlock would
   // wait.
   __builtin_prefetch(last.items.data() + std::min(last.items.size() + 64, last.items.capacity()),
                      1);
   if (message.reply) {
-    last.questions.push_back({std::move(message.reply), type.codec});
+    last.questions.push_back({std::move(message.reply), &codec, ref_to(from)});
+  }
+}
+
+void outbound_queue::admit(sender& waiting) {
+  if (owned<letter> message = waiting.waiting.admit()) {
+    const definition::message_type& type = kind_->type_of(*message);
+    const entity_item item{.entity = waiting.id, .type = type.hash, .payload = waiting.payload};
+    if (const auto refusal =
+            guarded([&] { put(item, *type.codec, *message, actor_at(waiting.actor)); })) {
+      turn_back(*waiting.target, std::move(message), nullptr, *refusal);
+    }
   }
 }
 
@@ -86,8 +98,7 @@ void outbound_queue::put(std::string_view id, const definition::message_type& ty
 parcel& outbound_queue::parcel_for(std::size_t bytes) {
   if (!parcels_.empty()) {
     parcel& last = parcels_.back();
-    if (last.items.size() + bytes <= std::min(parcel_bytes, kind_->max_payload_bytes / 2))
-        [[likely]] {
+    if (last.items.size() + bytes <= kind_->parcel_limit(parcel_bytes)) [[likely]] {
       return last;
     }
     if (total_bytes_->load(std::memory_order_relaxed) >= kind_->options.max_buffered_bytes) {
@@ -125,31 +136,62 @@ bool outbound_queue::has_more() {
 }
 
 parcel outbound_queue::take() {
-  std::vector<sender> admitted; // Destroyed outside the lock, as each may hold this queue.
+  std::list<sender> admitted; // Destroyed outside the lock, as each may hold this queue.
   const std::scoped_lock lock{mutex_};
   parcel next = std::move(parcels_.front());
   parcels_.pop_front();
   last_size_ = next.items.size();
   // Only a flood of tells gets this far ahead, and then fewer round trips help it most.
-  const std::size_t most = std::min(flood_bytes, kind_->max_payload_bytes / 2);
+  const std::size_t most = kind_->parcel_limit(flood_bytes);
   for (; parcels_.size() > window_parcels
          && next.items.size() + parcels_.front().items.size() <= most;
        parcels_.pop_front()) {
     next.items.reserve(most);
     next.absorb(parcels_.front());
   }
-  total_bytes_->fetch_sub(next.counted_bytes, std::memory_order_relaxed);
+  total_bytes_->fetch_sub(std::exchange(next.counted_bytes, 0), std::memory_order_relaxed);
   while (!senders_.empty() && has_room()) {
-    sender& first = admitted.emplace_back(std::move(senders_.front()));
-    senders_.pop_front();
-    if (owned<letter> message = first.waiting.admit()) {
-      if (const auto refusal =
-              guarded([&] { put(first.id, kind_->type_of(*message), *message, first.payload); })) {
-        turn_back(*first.target, std::move(message), nullptr, *refusal);
+    admit(senders_.front());
+    admitted.splice(admitted.end(), senders_, senders_.begin());
+  }
+  return next;
+}
+
+parcel outbound_queue::take_pressing() {
+  const auto is_pressed = [](const any_ref& actor) {
+    return actor && is_stopping(actor.endpoint());
+  };
+  std::list<sender> admitted;
+  const std::scoped_lock lock{mutex_};
+  // An actor that begins to stop during this pass must not have a later send pass an earlier one.
+  std::vector<const context*> pressed;
+  for (const sender& each : senders_) {
+    if (is_pressed(each.actor)) {
+      pressed.push_back(actor_at(each.actor));
+    }
+  }
+  std::ranges::sort(pressed);
+  for (auto each = senders_.begin(); each != senders_.end();) {
+    if (const auto place = each++; std::ranges::binary_search(pressed, actor_at(place->actor))) {
+      admit(*place);
+      admitted.splice(admitted.end(), senders_, place);
+    }
+  }
+  for (const parcel& each : parcels_) {
+    for (const parcel::question& asked : each.questions) {
+      if (is_pressed(asked.asker) && !asked.reply->abandoned()) {
+        pressed.push_back(actor_at(asked.asker));
       }
     }
   }
-  return next;
+  std::ranges::sort(pressed);
+  return take_from(pressed, parcels_, kind_->parcel_limit(parcel_bytes));
+}
+
+void outbound_queue::put_back(parcel unsent) {
+  std::unique_lock lock{mutex_};
+  parcels_.push_front(std::move(unsent));
+  wake(lock);
 }
 
 void outbound_queue::flush(promise<void> done) {
@@ -169,7 +211,7 @@ error outbound_queue::refuse(const error& why) {
 }
 
 std::deque<parcel> outbound_queue::clear() {
-  std::deque<sender> refused;
+  std::list<sender> refused;
   const std::scoped_lock lock{mutex_};
   refused.swap(senders_);
   return std::exchange(parcels_, {});

@@ -1,33 +1,15 @@
 #pragma once
 
 #include "definition.hpp"
-#include "items.hpp"
+#include "parcel.hpp"
 
 #include "weir/actors/detail/waiting_send.hpp"
 #include "weir/remote/detail/outgoing.hpp"
 
-#include <deque>
+#include <list>
 #include <mutex>
 
 namespace weir::detail {
-
-/// Messages for one shard, serialised as they were sent.
-struct parcel {
-  struct question {
-    promise_share reply;
-    const signature_codec* codec;
-  };
-
-  void absorb(parcel& later);
-
-  std::string items;
-  std::vector<question> questions;
-
-  /// Broken or set once this and all before it have been dealt with.
-  std::vector<promise<void>> flushes;
-
-  std::size_t counted_bytes = 0;
-};
 
 /// Tells a route that its queue is no longer empty.
 struct parcel_waiting : hint {};
@@ -56,6 +38,13 @@ public:
   /// False if nothing waits. The next message then wakes the route.
   bool has_more();
   parcel take();
+
+  /// Takes, ahead of the rest, what was sent by actors that are stopping and wait for the shard.
+  parcel take_pressing();
+
+  /// Makes it the next to go.
+  void put_back(parcel unsent);
+
   void flush(promise<void> done);
 
   /// Turns back each message from now on. The first reason stands, and is returned.
@@ -73,11 +62,12 @@ private:
     waiting_send waiting;
     std::string id;
     std::string payload;
+    any_ref actor;
   };
 
   [[nodiscard]] bool has_room() const noexcept;
-  void put(std::string_view id, const definition::message_type& type, letter& message,
-           std::string_view payload);
+  void put(entity_item item, const signature_codec& codec, letter& message, context* from);
+  void admit(sender& waiting);
   parcel& parcel_for(std::size_t bytes);
   void wake(std::unique_lock<std::mutex>& lock);
 
@@ -86,10 +76,16 @@ private:
 
   mutable std::mutex mutex_;
   std::deque<parcel> parcels_;
-  std::deque<sender> senders_;
+  std::list<sender> senders_;
   std::size_t last_size_ = 0;
   bool route_is_idle_ = true;
   std::optional<error> closed_;
+};
+
+/// The queue of each shard.
+class route_table {
+public:
+  std::vector<std::shared_ptr<outbound_queue>> queues;
 };
 
 } // namespace weir::detail

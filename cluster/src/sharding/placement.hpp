@@ -18,7 +18,4 @@ std::shared_ptr<const route_table> start_placement(const std::shared_ptr<cluster
                                                    placement_options options, entity_kind kind,
                                                    bool singleton);
 
-/// The number in `owners/NUMBER`, if the key is of that form.
-std::optional<std::uint32_t> shard_in(std::string_view key);
-
 } // namespace weir::detail

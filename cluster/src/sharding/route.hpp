@@ -11,17 +11,13 @@ struct owner_changed : hint {
 };
 
 /// Answered once what has been sent so far has been delivered or given up.
-struct flush_routes {};
+struct flush_routes {
+  bool last = false; ///< The route stops soon after.
+};
 
 using route_ref = ref<protocol<void(owner_changed), void(flush_routes)>>;
 
 /// Sets `queue->route`.
 route_ref spawn_route(context& parent, const std::shared_ptr<outbound_queue>& queue);
-
-/// The queue of each shard.
-class route_table {
-public:
-  std::vector<std::shared_ptr<outbound_queue>> queues;
-};
 
 } // namespace weir::detail

@@ -1,19 +1,14 @@
 #pragma once
 
-#include "definition.hpp"
-#include "lease.hpp"
-#include "messages.hpp"
+#include "doors.hpp"
+#include "outbound.hpp"
+#include "tenure.hpp"
 
 // The actor that hosts one shard's entities on a member, whenever that member owns it.
 namespace weir::detail {
 
-/// What other members can send to a shard, and what it can send back.
-using shard_door = ref<protocol<v1::Receipt(v1::Parcel)>>;
-using sender_door = ref<protocol<void(v1::Answer), void(v1::Detach)>>;
-
 struct open_shard : hint {
-  std::shared_ptr<const lease> held;
-  std::uint64_t token;
+  tenure granted;
 
   /// Completed once it has been closed, and its entities have gone.
   promise<void> closed;
@@ -29,6 +24,7 @@ struct detach_senders {};
 using shard_ref = ref<
     protocol<v1::Receipt(v1::Parcel), void(open_shard), void(close_shard), void(detach_senders)>>;
 
-shard_ref spawn_shard(context& parent, std::shared_ptr<const definition> kind);
+shard_ref spawn_shard(context& parent, std::shared_ptr<const definition> kind,
+                      std::shared_ptr<const route_table> own_routes);
 
 } // namespace weir::detail

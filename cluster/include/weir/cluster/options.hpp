@@ -1,7 +1,7 @@
 #pragma once
 
-#include "weir/actors/backoff.hpp"
 #include "weir/remote/options.hpp"
+#include "weir/supervision/options.hpp"
 
 #include <vector>
 
@@ -46,12 +46,18 @@ struct placement_options {
   /// An entity that has had no message for this long is stopped. A singleton never is.
   duration idle_after = std::chrono::minutes{2};
 
+  /// The first rule that matches a failure decides, and with none it is restarted. After `stop`,
+  /// its waiting messages are dead letters, and the next one starts it afresh. After `escalate`,
+  /// its member also leaves in good order, and then crashes its owner.
+  std::vector<error_rule> on_error{};
+
   /// Before a restart, unless the failure consumed a message.
   weir::backoff backoff{.first = std::chrono::milliseconds{100},
                         .longest = std::chrono::seconds{10}};
 
   /// After this many such restarts in a row, an entity's waiting messages become dead letters, and
-  /// the next one starts it afresh. A singleton is always restarted.
+  /// the next one starts it afresh. A singleton moves, with its messages, if another member can
+  /// host it.
   std::uint32_t max_restarts_in_a_row = 4;
 
   /// How long a planned hand-over waits for backlogs and `on_stop` before it kills.

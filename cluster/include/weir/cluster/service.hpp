@@ -27,6 +27,7 @@ struct listing {
   std::string key;
   std::string address;
   v1::ActorRef actor;
+  bool leaving = false; ///< It is for when there is no other.
 };
 
 /// Gives a member that offers the stream, and answers now.

@@ -3,6 +3,7 @@
 #include "weir/actors/context.hpp"
 
 #include <functional>
+#include <vector>
 
 // What a supervisor needs of an actor: an address and a mailbox that outlive each instance.
 namespace weir::detail {
@@ -31,6 +32,9 @@ void unpark(endpoint& actor);
 /// Stops the actor for good, killing any instance. Its name is free on return.
 void dismiss(endpoint& actor, exit_reason reason);
 
+/// Empties the mailbox of a dormant actor.
+future<std::vector<owned<letter>>> take_backlog(endpoint& actor);
+
 /// Has the actor fail as if a handler had thrown `cause`.
 void inject_crash(endpoint& actor, error cause);
 
@@ -39,6 +43,9 @@ context& context_of(endpoint& actor) noexcept;
 
 /// True if this actor is stopping after its backlog, not ahead of it.
 bool draining(context& self) noexcept;
+
+/// True if a local actor's instance has been asked to stop, in any way.
+bool is_stopping(const endpoint& actor) noexcept;
 
 /// The messages that a local actor has waiting or in hand.
 std::size_t load_of(const endpoint& actor) noexcept;

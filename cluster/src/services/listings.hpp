@@ -14,9 +14,19 @@ inline std::string folder_of(audience_kind audience, const std::string& name) {
   return keys::folder(audience == audience_kind::any_replica ? keys::services : keys::topics, name);
 }
 
+inline std::string service_folder(const std::string& name) {
+  return folder_of(audience_kind::any_replica, name);
+}
+
+/// An actor's path is its own on its node, so listing it twice is once. A stream has no `actor`.
+inline std::string replica_key(const std::string& folder, const std::string& address,
+                               const v1::ActorRef& actor) {
+  return folder + address + '/' + actor.path() + '@' + actor.address();
+}
+
 inline listing listing_in(const record& found) {
   const auto replica = parsed<v1::ReplicaRecord>(found.value);
-  return {found.key, replica.address(), replica.actor()};
+  return {found.key, replica.address(), replica.actor(), replica.leaving()};
 }
 
 } // namespace weir::detail

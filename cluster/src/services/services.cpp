@@ -1,3 +1,4 @@
+#include "beacon.hpp"
 #include "core.hpp"
 #include "listings.hpp"
 
@@ -14,13 +15,10 @@ using detail::cluster_core;
 using detail::follower;
 using detail::listing;
 using detail::record;
+using detail::service_folder;
 
 /// How long a replica may take to answer before the next is tried beside it.
 constexpr std::chrono::milliseconds head_start{250};
-
-std::string service_folder(const std::string& name) {
-  return detail::folder_of(detail::audience_kind::any_replica, name);
-}
 
 std::vector<listing> listed(const cluster_core& core, const std::string& name) {
   std::vector<listing> found;
@@ -29,51 +27,37 @@ std::vector<listing> listed(const cluster_core& core, const std::string& name) {
   return found;
 }
 
-/// The keys that a member has under one folder. Only the member's actor uses it.
-using own_keys = std::set<std::string>;
-
-std::shared_ptr<own_keys> keys_of(cluster_core& core) {
-  return std::static_pointer_cast<own_keys>(
-      core.shared("own keys", true, [] { return std::make_shared<own_keys>(); }));
-}
-
-/// Runs `work` in the member's actor, and gives its outcome.
-future<> in_member(const std::shared_ptr<cluster_core>& core, callback<context&> work) {
-  auto [done, outcome] = detail::make_promise_at<void>(core->actor().endpoint());
-  if (core->leaving()) {
-    done.fail(detail::has_left());
-  } else {
-    core->actor().tell(detail::chore{{}, [reply = std::move(done), work](context& ctx) mutable {
-                                       return detail::fulfil_later(std::move(reply), work(ctx));
-                                     }});
-  }
+/// Its answer is no dead letter if the caller does not wait for it.
+template <class Request>
+future<> ask_lister(const cluster_core& core, Request request) {
+  auto [done, outcome] = detail::make_promise_at<void>(core.lister().endpoint());
+  core.lister().forward(std::move(request), std::move(done));
   return std::move(outcome);
 }
 
-task<> unlist_when_stopped(std::shared_ptr<cluster_core> core, std::string key, any_ref actor) {
-  co_await actor.stopped();
-  keys_of(*core)->erase(key);
-  static_cast<void>(core->keep(key, std::nullopt));
-}
-
-future<> list(const std::shared_ptr<cluster_core>& core, const std::string& folder,
-              const any_ref& actor, const v1::ActorRef& packed) {
+future<> list(const cluster_core& core, const std::string& folder, const any_ref& actor,
+              const v1::ActorRef& packed) {
   v1::ReplicaRecord replica;
-  replica.set_address(core->self.address());
+  replica.set_address(core.self.address());
   if (actor) {
     *replica.mutable_actor() = packed;
   }
-  // An actor's key comes from its path, which is its own on its node, so listing it twice is once.
-  const std::string key =
-      fmt::format("{}{}/{}@{}", folder, replica.address(), packed.path(), packed.address());
-  return in_member(core, [core, key, actor, value = replica.SerializeAsString()](context& ctx) {
-    keys_of(*core)->insert(key);
-    future<> listed = core->keep(key, value);
-    if (actor) {
-      ctx.launch(unlist_when_stopped(core, key, actor), key);
+  return ask_lister(
+      core,
+      detail::list_replica{
+          {}, detail::replica_key(folder, core.self.address(), packed), std::move(replica), actor});
+}
+
+task<> follow_hosts(std::shared_ptr<cluster_core> core, std::string folder,
+                    std::function<void(const peer&)> added,
+                    std::function<void(const std::string&)> removed) {
+  follower records{core->view, std::move(folder)};
+  for (;;) {
+    for (const record& each : co_await records.next()) {
+      const listing found = detail::listing_in(each);
+      each.erased || found.leaving ? removed(found.address) : added(core->self.peer(found.address));
     }
-    return listed;
-  });
+  }
 }
 
 generator<std::vector<listing>> changing(std::shared_ptr<cluster_core> core, std::string name) {
@@ -89,7 +73,7 @@ generator<std::vector<listing>> changing(std::shared_ptr<cluster_core> core, std
 /// Never finishes unless the member answers.
 task<peer> answering(peer host, duration delay) {
   co_await sleep(delay);
-  if (!co_await attempt(host.find<protocol<>>(detail::beacon_name))) {
+  if (!co_await attempt(detail::hail(host))) {
     co_await sleep(forever);
   }
   co_return host;
@@ -101,7 +85,10 @@ task<peer> pick(std::shared_ptr<cluster_core> core, std::string name, duration p
   follower records{core->view, service_folder(name)};
   for (;;) {
     records.take();
-    const std::vector<listing> replicas = listed(*core, name);
+    std::vector<listing> replicas = listed(*core, name);
+    if (!std::ranges::all_of(replicas, &listing::leaving)) {
+      std::erase_if(replicas, std::mem_fn(&listing::leaving));
+    }
     std::vector<task<peer>> tries;
     tries.reserve(replicas.size());
     for (std::size_t each = 0; each < replicas.size(); ++each) {
@@ -125,32 +112,17 @@ task<peer> pick(std::shared_ptr<cluster_core> core, std::string name, duration p
 } // namespace
 
 future<> cluster::list_stream(const std::string& name) const {
-  return list(core_, service_folder(name), {}, {});
+  return list(*core_, service_folder(name), {}, {});
 }
 
 future<> cluster::list_actor(detail::audience_kind audience, const std::string& name,
                              const any_ref& actor, const v1::ActorRef& packed) const {
-  return list(core_, detail::folder_of(audience, name), actor, packed);
+  return list(*core_, detail::folder_of(audience, name), actor, packed);
 }
 
 future<> cluster::unlist(const std::string& name) const {
-  return in_member(core_,
-                   [core = core_, name, folder = service_folder(name)](context& ctx) -> task<> {
-                     std::vector<future<>> gone;
-                     bool is_stream = false;
-                     std::erase_if(*keys_of(*core), [&](const std::string& key) {
-                       if (key.starts_with(folder)) {
-                         is_stream = key.ends_with("/@");
-                         ctx.cancel(key);
-                         gone.push_back(core->keep(key, std::nullopt));
-                       }
-                       return key.starts_with(folder);
-                     });
-                     co_await when_all(std::move(gone));
-                     if (is_stream) {
-                       core->self.withdraw(name);
-                     }
-                   });
+  static_cast<void>(service_folder(name)); // So that a bad name is the caller's failure.
+  return ask_lister(*core_, detail::unlist_service{{}, name});
 }
 
 std::vector<listing> cluster::listings(const std::string& name) const {
@@ -173,18 +145,8 @@ detail::peer_picker cluster::picker(const std::string& name, route_options optio
 
 void cluster::track(const std::string& name, std::function<void(const peer&)> added,
                     std::function<void(const std::string&)> removed) const {
-  core_->actor().tell(
-      detail::chore{{},
-                    [core = core_, folder = service_folder(name), added = std::move(added),
-                     removed = std::move(removed)](context& /*ctx*/) -> task<> {
-                      follower records{core->view, folder};
-                      for (;;) {
-                        for (const record& each : co_await records.next()) {
-                          const std::string address = detail::listing_in(each).address;
-                          each.erased ? removed(address) : added(core->self.peer(address));
-                        }
-                      }
-                    }});
+  detail::spawn_task(
+      parent(), follow_hosts(core_, service_folder(name), std::move(added), std::move(removed)));
 }
 
 std::string cluster::key_of(const detail::route_target& target) {
