@@ -5,10 +5,26 @@
 namespace weir::detail {
 namespace {
 
-class entity_endpoint final : public counted_endpoint, public pooled {
+/// Many are made for one message, so it spares those the atomic operations of a `counted_endpoint`.
+/// Its queue keeps the system alive.
+class entity_endpoint final : public endpoint, public pooled {
 public:
   entity_endpoint(std::shared_ptr<outbound_queue> queue, std::string_view id)
-      : counted_endpoint{queue->route.endpoint().home()}, queue_{std::move(queue)}, id_{id} {}
+      : endpoint{queue->route.endpoint().home()}, queue_{std::move(queue)}, id_{id} {}
+
+  // Whoever has the only reference races with no one.
+  void retain() noexcept override {
+    references_.load(std::memory_order_relaxed) == 0
+        ? references_.store(1, std::memory_order_relaxed)
+        : void(references_.fetch_add(1, std::memory_order_relaxed));
+  }
+
+  void release() noexcept override {
+    if (references_.load(std::memory_order_acquire) == 1
+        || references_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+      delete this;
+    }
+  }
 
   void tell(owned<letter> message) noexcept override {
     queue_->offer(id_, {*this, message, when_full::hold});
@@ -37,6 +53,7 @@ public:
   [[nodiscard]] std::string path() const override { return queue_->kind().path_of(id_); }
 
 private:
+  std::atomic<std::size_t> references_ = 0;
   std::shared_ptr<outbound_queue> queue_;
   std::string id_;
 };

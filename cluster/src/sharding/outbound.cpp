@@ -74,10 +74,12 @@ void outbound_queue::put(entity_item item, const signature_codec& codec, letter&
   item.trace = trace;
   item.kind = message.reply ? v1::EntityItem::ASK : v1::EntityItem::TELL;
   last.add(item, from);
-  // With hundreds of shards written in turn, the next line would be cold, and the unlock would
+  // With hundreds of shards written in turn, the next lines would be cold, and the unlock would
   // wait.
-  __builtin_prefetch(last.items.data() + std::min(last.items.size() + 64, last.items.capacity()),
-                     1);
+  for (const std::size_t ahead : {64U, 128U}) {
+    __builtin_prefetch(
+        last.items.data() + std::min(last.items.size() + ahead, last.items.capacity()), 1);
+  }
   if (message.reply) {
     last.questions.push_back({std::move(message.reply), &codec, ref_to(from)});
   }
