@@ -8,7 +8,8 @@ weir_embed(template_files.inc template)
 
 weir_add_program(weir
   SOURCES
-    certs.cpp connection.cpp main.cpp messages.cpp scaffold.cpp schema.cpp table.cpp views.cpp
+    certs.cpp connection.cpp layout_views.cpp load_views.cpp main.cpp messages.cpp scaffold.cpp
+    schema.cpp table.cpp
   LINK weir::inspection_proto weir::observe weir_tool_proto
     CLI11::CLI11 OpenSSL::Crypto fmt::fmt gRPC::grpc++)
 target_include_directories(weir PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

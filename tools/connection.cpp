@@ -1,14 +1,12 @@
 #include "connection.hpp"
 
 #include "weir/actors/error.hpp"
+#include "weir/remote/detail/host_and_port.hpp"
 
 #include <fmt/core.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/generic/generic_stub.h>
 
-#include <arpa/inet.h>
-
-#include <charconv>
 #include <fstream>
 #include <sstream>
 
@@ -26,20 +24,6 @@ std::string contents_of(const std::filesystem::path& path) {
     throw error::from_errno("cannot read " + path.string());
   }
   return (std::ostringstream{} << file.rdbuf()).str();
-}
-
-/// The scheme keeps gRPC from asking DNS about a literal address.
-std::string target_of(const std::string& address) {
-  const std::size_t colon = address.rfind(':');
-  const char* const end = address.data() + address.size();
-  std::uint16_t port = 0;
-  if (colon == 0 || colon == std::string::npos
-      || std::from_chars(&address[colon + 1], end, port).ptr != end || port == 0) {
-    throw std::runtime_error{'"' + address + "\" is not HOST:PORT"};
-  }
-  in_addr parsed{};
-  const bool is_ipv4 = ::inet_pton(AF_INET, address.substr(0, colon).c_str(), &parsed) == 1;
-  return (is_ipv4 ? "ipv4:" : address.starts_with('[') ? "ipv6:" : "dns:///") + address;
 }
 
 } // namespace
@@ -61,7 +45,7 @@ connection::connection(std::string address, const node_options& options, duratio
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   const tls_options& tls = options.tls;
   channel_ = grpc::CreateCustomChannel(
-      target_of(address_),
+      detail::host_and_port{address_}.target(),
       has_tls_ ? grpc::SslCredentials({contents_of(tls.authority), contents_of(tls.key),
                                        contents_of(tls.certificate)})
                : grpc::InsecureChannelCredentials(),

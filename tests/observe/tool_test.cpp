@@ -105,8 +105,8 @@ TEST_CASE("each failure of the tool is one line and a status") {
   check_fails({}, 2, "give a command");
   check_fails({"frobnicate"}, 2, "frobnicate");
   check_fails({"tree"}, 2, "NODE");
-  check_fails({"tree", "nowhere"}, 1, "is not HOST:PORT");
-  check_fails({"tree", "127.0.0.1:99999"}, 1, "is not HOST:PORT");
+  check_fails({"tree", "nowhere"}, 1, "write HOST:PORT");
+  check_fails({"tree", "127.0.0.1:99999"}, 1, "write HOST:PORT");
   check_fails({"ask", at, "nobody"}, 1, "no actor named \"nobody\"");
   check_fails({"ask", at, "shelf"}, 1, "choose one with --type");
   check_fails({"ask", at, "shelf", "{", "-t", "Delivery"}, 1, "not a shop.Delivery");

@@ -160,34 +160,35 @@ parcel outbound_queue::take() {
 }
 
 parcel outbound_queue::take_pressing() {
-  const auto is_pressed = [](const any_ref& actor) {
-    return actor && is_stopping(actor.endpoint());
-  };
   std::list<sender> admitted;
   const std::scoped_lock lock{mutex_};
-  // An actor that begins to stop during this pass must not have a later send pass an earlier one.
-  std::vector<const context*> pressed;
-  for (const sender& each : senders_) {
-    if (is_pressed(each.actor)) {
-      pressed.push_back(actor_at(each.actor));
-    }
-  }
-  std::ranges::sort(pressed);
+  const std::vector<const context*> pressed = stopping_and_waiting();
   for (auto each = senders_.begin(); each != senders_.end();) {
     if (const auto place = each++; std::ranges::binary_search(pressed, actor_at(place->actor))) {
       admit(*place);
       admitted.splice(admitted.end(), senders_, place);
     }
   }
+  return take_from(pressed, parcels_, kind_->parcel_limit(parcel_bytes));
+}
+
+std::vector<const context*> outbound_queue::stopping_and_waiting() const {
+  std::vector<const context*> found;
+  const auto consider = [&found](const any_ref& actor, bool waits) {
+    if (waits && actor && is_stopping(actor.endpoint())) {
+      found.push_back(actor_at(actor));
+    }
+  };
+  for (const sender& each : senders_) {
+    consider(each.actor, each.waiting.wanted());
+  }
   for (const parcel& each : parcels_) {
     for (const parcel::question& asked : each.questions) {
-      if (is_pressed(asked.asker) && !asked.reply->abandoned()) {
-        pressed.push_back(actor_at(asked.asker));
-      }
+      consider(asked.asker, !asked.reply->abandoned());
     }
   }
-  std::ranges::sort(pressed);
-  return take_from(pressed, parcels_, kind_->parcel_limit(parcel_bytes));
+  std::ranges::sort(found);
+  return found;
 }
 
 void outbound_queue::put_back(parcel unsent) {

@@ -66,6 +66,7 @@ private:
   };
 
   [[nodiscard]] bool has_room() const noexcept;
+  [[nodiscard]] std::vector<const context*> stopping_and_waiting() const;
   void put(entity_item item, const signature_codec& codec, letter& message, context* from);
   void admit(sender& waiting);
   parcel& parcel_for(std::size_t bytes);

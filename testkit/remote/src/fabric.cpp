@@ -7,6 +7,10 @@
 namespace weir::detail::simulated {
 namespace {
 
+std::string address_of(const std::string& host) {
+  return host + ":7400";
+}
+
 class wire_clock {
 public:
   using protocol = weir::protocol<void(scheduled)>;
@@ -26,7 +30,7 @@ public:
   simulated_transport(std::shared_ptr<fabric> wires, std::shared_ptr<station> host)
       : wires_{std::move(wires)}, host_{std::move(host)} {}
 
-  std::string listen() override { return host_->name + ":7400"; }
+  std::string listen() override { return address_of(host_->name); }
   void serve(std::function<void(wire::incoming_call)> accept) override {
     host_->accept = std::move(accept);
   }
@@ -61,7 +65,7 @@ std::shared_ptr<fabric> fabric::start(context& root) {
 std::unique_ptr<wire::transport> fabric::plug_in(const std::string& name,
                                                  const node_options& options) {
   if (find(name)) {
-    throw error{errc::io, "cannot listen on " + name + ":7400: Address already in use"};
+    throw error{errc::io, "cannot listen on " + address_of(name) + ": Address already in use"};
   }
   stations_[name] = std::make_shared<station>(station{name, options.failure_timeout});
   return std::make_unique<simulated_transport>(shared_from_this(), stations_[name]);
