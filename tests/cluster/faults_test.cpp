@@ -43,13 +43,43 @@ public:
   }
 };
 
+/// Stashes its messages for a second at a time, so that each move finds some.
+class laggard {
+public:
+  using protocol = counter::protocol;
+
+  laggard(weir::context& ctx, ledger* book) : ctx_{ctx}, book_{*book} {
+    ctx.every(1s, [this] {
+      stashing_ = !stashing_;
+      ctx_.unstash();
+    });
+  }
+
+  void on(Add added) {
+    if (stashing_) {
+      ctx_.stash(std::move(added));
+    } else if (!book_.unstashed.emplace(added.sender(), added.number()).second) {
+      book_.violations.emplace_back("a stashed message was handled twice");
+    }
+  }
+
+  void on(Query asked, weir::promise<Tally> reply) {
+    stashing_ ? ctx_.stash(std::move(asked), std::move(reply)) : void(reply.set({}));
+  }
+
+private:
+  weir::context& ctx_;
+  ledger& book_;
+  bool stashing_ = true;
+};
+
 /// Tells and asks all the time. Its asks have no deadline, so only the cluster can end them.
 class client {
 public:
   using protocol = weir::protocol<int(int)>;
 
-  client(weir::context& ctx, member from, std::string name)
-      : ctx_{ctx}, from_{std::move(from)}, name_{std::move(name)} {
+  client(weir::context& ctx, member from, counter_ref slow, std::string name)
+      : ctx_{ctx}, from_{std::move(from)}, slow_{std::move(slow)}, name_{std::move(name)} {
     ctx.every(150ms, [this] { send(); }, "load");
   }
 
@@ -61,9 +91,10 @@ public:
 
 private:
   void send() {
-    const std::uint64_t choice = weir::random() % 9;
-    const counter_ref target =
-        choice == 8 ? from_.boss : from_.counters.ref(std::to_string(choice));
+    const std::uint64_t choice = weir::random() % 10;
+    const counter_ref target = choice == 9   ? slow_
+                               : choice == 8 ? from_.boss
+                                             : from_.counters.ref(std::to_string(choice));
     target.tell(add(name_, ++sent_));
     ctx_.launch(ask(target));
   }
@@ -76,6 +107,7 @@ private:
 
   weir::context& ctx_;
   member from_;
+  counter_ref slow_;
   std::string name_;
   std::uint64_t sent_ = 0;
   int open_ = 0;
@@ -108,7 +140,7 @@ public:
       REQUIRE(clients_.at(name).ask(0).get() == 0);
       REQUIRE(s_[name].cluster.ready());
       REQUIRE(s_[name].cluster.members().size() == names_.size());
-      REQUIRE(s_[name].cluster.shards().size() == 9);
+      REQUIRE(s_[name].cluster.shards().size() == 10);
       REQUIRE(s_[name].boss.try_ask(Query{}, 1s).get());
       for (int each = 0; each < 8; ++each) {
         REQUIRE(s_[name].counters.ref(std::to_string(each)).try_ask(Query{}, 1s).get());
@@ -122,7 +154,9 @@ private:
 
   void start(const std::string& name) {
     const member& started = s_.start(name);
-    clients_[name] = started.host.ctx.spawn<client>(started, name + std::to_string(++runs_));
+    const counter_ref slow =
+        started.cluster.singleton<laggard>({.name = "laggard", .role = "worker"}, &s_.book);
+    clients_[name] = started.host.ctx.spawn<client>(started, slow, name + std::to_string(++runs_));
   }
 
   void revive(const std::string& name) {

@@ -43,7 +43,8 @@ struct ledger {
   }
 
   std::map<std::string, account> accounts;
-  std::set<std::string> frozen; ///< Hosts whose actors cannot run.
+  std::set<std::string> frozen;                              ///< Hosts whose actors cannot run.
+  std::set<std::pair<std::string, std::uint64_t>> unstashed; ///< By sender and number.
   std::vector<std::string> violations;
   std::uint64_t handled = 0;
   int failing_starts = 0;

@@ -85,7 +85,10 @@ TEST_CASE("a rule to escalate has the member hand over the rest, and then crashe
     s.form({"seed", "a"});
     s["seed"].boss.ask(add("seed", 1)).get();
     poison_between_two(s);
-    REQUIRE_THAT(s["a"].host.process.stopped().get().cause().what(),
+    auto crashed = s["a"].host.process.stopped();
+    s.world.advance(5s);
+    REQUIRE(crashed.ready());
+    REQUIRE_THAT(result_of(crashed).cause().what(),
                  ContainsSubstring("counter/x failed: asked to fail"));
     REQUIRE(s.book.accounts[""].saved == 1);
     REQUIRE(s["seed"].cluster.members().size() == 1);
