@@ -9,8 +9,8 @@ namespace {
 /// Its queue keeps the system alive.
 class entity_endpoint final : public endpoint, public pooled {
 public:
-  entity_endpoint(std::shared_ptr<outbound_queue> queue, std::string_view id)
-      : endpoint{queue->route.endpoint().home()}, queue_{std::move(queue)}, id_{id} {}
+  entity_endpoint(const route_table& routes, std::string_view id)
+      : endpoint{routes.home}, queue_{routes.queues[shard_of(id, routes.queues.size())]}, id_{id} {}
 
   // Whoever has the only reference races with no one.
   void retain() noexcept override {
@@ -65,7 +65,7 @@ endpoint_ptr entity_at(const route_table& routes, std::string_view id) {
     throw error{errc::invalid_argument, fmt::format("an entity's id has {} bytes, and may have {}",
                                                     id.size(), max_id_bytes)};
   }
-  return endpoint_ptr{new entity_endpoint{routes.queues[shard_of(id, routes.queues.size())], id}};
+  return endpoint_ptr{new entity_endpoint{routes, id}};
 }
 
 } // namespace weir::detail

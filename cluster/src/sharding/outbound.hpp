@@ -86,6 +86,9 @@ private:
 /// The queue of each shard.
 class route_table {
 public:
+  explicit route_table(runtime& shared) noexcept : home{shared} {}
+
+  runtime& home; // A route knows it too, but in memory that another core has.
   std::vector<std::shared_ptr<outbound_queue>> queues;
 };
 

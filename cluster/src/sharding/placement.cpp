@@ -174,7 +174,7 @@ std::shared_ptr<const route_table> start_placement(const std::shared_ptr<cluster
   }
   const auto defined = std::make_shared<const definition>(core->self, std::move(options),
                                                           std::move(kind), singleton);
-  auto table = std::make_shared<route_table>();
+  auto table = std::make_shared<route_table>(core->actor().endpoint().home());
   core->add_part(defined->options.name, [&]() -> placement_ref {
     return core->parent().spawn<placement>(core, defined, table);
   });
