@@ -20,12 +20,6 @@ std::string restart_key(const std::string& id) {
   return "restart " + id;
 }
 
-directive as_directive(entity_fate fate) noexcept {
-  return fate == entity_fate::forget     ? directive::stop
-         : fate == entity_fate::escalate ? directive::escalate
-                                         : directive::restart;
-}
-
 } // namespace
 
 population::population(context& ctx, const definition& kind, tenure granted)
@@ -111,27 +105,33 @@ void population::ended(const entity_ended& notice) {
   const std::uint64_t streak = end.may_spin() ? self.failures.failed(now(), options.backoff) : 0;
   const entity_fate fate = fate_after(end, streak, options);
   if (reason.failed()) {
-    report(endpoint_of(ctx_).home(),
-           crash{kind_.path_of(entry.first), reason.handling(), reason.cause(), as_directive(fate),
-                 kind_.kind.plain->name});
-  }
-  if (fate == entity_fate::escalate) {
-    tenure_.reports_to.tell(
-        escalation{{},
-                   {errc::crashed, kind_.path_of(entry.first) + " failed: " + reason.cause().what(),
-                    reason.cause()}});
+    report_failure(entry.first, reason, fate, streak);
   }
   if (fate == entity_fate::hand_on) {
     rest(entry);
   } else if (fate != entity_fate::restart) {
     forget(entry, reason);
   } else if (reason.failed() || end.resident()) {
-    if (reason.failed() && streak > options.max_restarts_in_a_row) {
-      tenure_.reports_to.tell(cannot_start{});
-    }
     restart_after(streak > 0 ? options.backoff.delay(streak, random()) : duration::zero(), entry);
   } else {
     start(entry);
+  }
+}
+
+void population::report_failure(const std::string& id, const exit_reason& reason, entity_fate fate,
+                                std::uint64_t streak) const {
+  const std::string path = kind_.path_of(id);
+  const error& cause = reason.cause();
+  const directive action = fate == entity_fate::forget     ? directive::stop
+                           : fate == entity_fate::escalate ? directive::escalate
+                                                           : directive::restart;
+  report(endpoint_of(ctx_).home(),
+         crash{path, reason.handling(), cause, action, kind_.kind.plain->name});
+  if (fate == entity_fate::escalate) {
+    tenure_.reports_to.tell(
+        escalation{{}, {errc::crashed, path + " failed: " + cause.what(), cause}});
+  } else if (fate == entity_fate::restart && streak > kind_.options.max_restarts_in_a_row) {
+    tenure_.reports_to.tell(cannot_start{});
   }
 }
 

@@ -66,6 +66,8 @@ private:
   entity_entry& add(std::string_view id);
   void set_state(entity& self, entity::activity next) noexcept;
   void start(entity_entry& entry);
+  void report_failure(const std::string& id, const exit_reason& reason, entity_fate fate,
+                      std::uint64_t streak) const;
   void restart_after(duration delay, entity_entry& entry);
   void rest(entity_entry& entry);
   void forget(entity_entry& entry, exit_reason reason);
