@@ -53,7 +53,7 @@ task<Reply> etcd_client::call(const char* method, const proto& request, duration
 }
 
 template <class Reply>
-task<Reply> etcd_client::reply_to(std::unique_ptr<grpc_call> sent, std::uint64_t turn) {
+task<Reply> etcd_client::reply_to(std::unique_ptr<grpc_replies> sent, std::uint64_t turn) {
   auto bytes = co_await sent->next().as_result();
   if (!bytes && bytes.error().code() != errc::not_found) {
     move_on(turn);

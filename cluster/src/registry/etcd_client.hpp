@@ -37,13 +37,13 @@ private:
   task<Reply> call(const char* method, const proto& request, duration timeout);
 
   template <class Reply>
-  task<Reply> reply_to(std::unique_ptr<grpc_call> sent, std::uint64_t turn);
+  task<Reply> reply_to(std::unique_ptr<grpc_replies> sent, std::uint64_t turn);
 
   void move_on(std::uint64_t turn);
 
   std::unique_ptr<grpc_client> client_;
   std::uint64_t turn_ = 0; // Counts the moves, so that calls which fail together make only one.
-  std::unique_ptr<grpc_call> watch_;
+  std::unique_ptr<grpc_replies> watch_;
   std::uint64_t watch_turn_ = 0;
 };
 

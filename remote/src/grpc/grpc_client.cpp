@@ -57,7 +57,7 @@ private:
   std::optional<error> end_;
 };
 
-class started_call final : public grpc_call {
+class started_call final : public grpc_replies {
 public:
   started_call(std::shared_ptr<client_call> call, std::string server)
       : call_{std::move(call)}, replies_{std::make_shared<reply_queue>(*call_, std::move(server))} {
@@ -90,8 +90,8 @@ public:
   ~rotating_client() override { calls_.close(time_point{}); }
 
   // On the wire, a unary call is a stream of one.
-  std::unique_ptr<grpc_call> call(const char* method, const std::string& request,
-                                  duration timeout) override {
+  std::unique_ptr<grpc_replies> call(const char* method, const std::string& request,
+                                     duration timeout) override {
     const host_and_port& endpoint = endpoints_[turn_ % endpoints_.size()];
     if (!channel_) {
       channel_ = grpc::CreateCustomChannel(endpoint.target(), credentials_, arguments_);

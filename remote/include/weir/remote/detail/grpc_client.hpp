@@ -17,10 +17,10 @@ struct grpc_service {
   std::map<std::string, std::string> headers{};
 };
 
-/// Destroying it cancels it.
-class grpc_call {
+/// The replies to one call. Destroying it cancels the call.
+class grpc_replies {
 public:
-  virtual ~grpc_call() = default;
+  virtual ~grpc_replies() = default;
 
   /// The next reply. Once there are no more it fails, with `errc::not_found` for that status and
   /// otherwise with `errc::connection_lost`.
@@ -35,8 +35,8 @@ public:
   virtual ~grpc_client() = default;
 
   /// Sends one request. A `timeout` of `forever` leaves the call open for a stream of replies.
-  virtual std::unique_ptr<grpc_call> call(const char* method, const std::string& request,
-                                          duration timeout) = 0;
+  virtual std::unique_ptr<grpc_replies> call(const char* method, const std::string& request,
+                                             duration timeout) = 0;
 
   /// Later calls go to the next endpoint.
   virtual void move_on() = 0;
