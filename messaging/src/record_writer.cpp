@@ -1,4 +1,4 @@
-#include "weir/messaging/record_writer.hpp"
+#include "weir/messaging/batched.hpp"
 
 namespace weir::messaging {
 

@@ -2,7 +2,7 @@
 
 #include "common.hpp"
 
-#include "weir/messaging/record_writer.hpp"
+#include "weir/messaging/batched.hpp"
 #include "weir/testkit.hpp"
 
 namespace messaging_test {
@@ -41,7 +41,7 @@ std::vector<connector> writing_by(const std::function<void(record_view&)>& write
     std::function<void(record_view&)> call;
   };
   given_ends ends;
-  ends.to = batched<record_batch>(
+  ends.to = batched(
       [write] {
         auto made = std::make_unique<writer>();
         made->call = write;

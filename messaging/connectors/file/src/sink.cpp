@@ -15,7 +15,7 @@ void close_file(std::FILE* file) noexcept {
   static_cast<void>(std::fclose(file)); // Every batch has been written, and checked.
 }
 
-class appender final : public batch_writer<record_batch> {
+class appender final : public batch_writer {
 public:
   explicit appender(line_file options)
       : options_{std::move(options)}, file_{std::fopen(options_.path.c_str(), "a+e")} {
@@ -105,9 +105,8 @@ struct file_binding final : binding {
 
 sink<record_batch> detail::append_lines(line_file file, on_ready ready) {
   require_setting(file.path.native(), "path");
-  return batched<record_batch>(
-      [file = std::move(file)] { return std::make_unique<appender>(file); }, 131'072,
-      std::move(ready));
+  return batched([file = std::move(file)] { return std::make_unique<appender>(file); }, 131'072,
+                 std::move(ready));
 }
 
 sink<record> file_sink(line_file file, on_ready ready) {

@@ -1,6 +1,6 @@
 #include "client.hpp"
 
-#include "weir/messaging/record_writer.hpp"
+#include "weir/messaging/batched.hpp"
 
 namespace weir::messaging {
 namespace {
@@ -121,9 +121,8 @@ private:
 sink<record_batch> detail::write_topic(kafka_options options, on_ready ready) {
   producer_config(options);
   const std::size_t batch = options.batch;
-  return batched<record_batch>(
-      [options = std::move(options)] { return std::make_unique<producer>(options); }, batch,
-      std::move(ready));
+  return batched([options = std::move(options)] { return std::make_unique<producer>(options); },
+                 batch, std::move(ready));
 }
 
 } // namespace weir::messaging

@@ -1,6 +1,6 @@
 #include "connection.hpp"
 
-#include "weir/messaging/record_writer.hpp"
+#include "weir/messaging/batched.hpp"
 
 #include <charconv>
 
@@ -113,9 +113,8 @@ private:
 sink<record_batch> detail::write_subject(nats_options options, on_ready ready) {
   detail::expect_subject(options);
   const std::size_t batch = options.batch;
-  return batched<record_batch>(
-      [options = std::move(options)] { return std::make_unique<publisher>(options); }, batch,
-      std::move(ready));
+  return batched([options = std::move(options)] { return std::make_unique<publisher>(options); },
+                 batch, std::move(ready));
 }
 
 } // namespace weir::messaging

@@ -35,11 +35,11 @@ private:
   handle<PGconn, PQfinish> connection_;
 };
 
-/// A row as the arrays that libpq takes. It points into the row.
+/// A row as the arrays that libpq takes. It points into the bytes of blobs.
 class pg_parameters {
 public:
   /// Gives false for text with a zero byte, which PostgreSQL has no way to hold.
-  [[nodiscard]] bool bind(const row& from);
+  [[nodiscard]] bool bind(std::span<const sql_view> from);
 
   [[nodiscard]] int count() const noexcept { return static_cast<int>(values.size()); }
 
@@ -48,7 +48,7 @@ public:
   std::vector<int> formats;
 
 private:
-  std::vector<std::array<char, 32>> numbers_;
+  std::vector<std::string> texts_; // Each with the zero byte that libpq looks for.
 };
 
 /// A result's row as views, which are valid until the next is read.

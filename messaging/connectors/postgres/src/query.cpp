@@ -16,7 +16,7 @@ public:
          add_row add)
       : server_{options}, add_{add} {
     detail::pg_parameters bound;
-    if (!bound.bind(parameters)) {
+    if (!bound.bind(parameters.views())) {
       throw error{errc::invalid_argument, "a text parameter holds a zero byte"};
     }
     server_.check(pg_result{PQexec(server_.get(), "begin")}.get());

@@ -15,18 +15,20 @@ bool is_fault_of_row(std::string_view state) noexcept {
 /// Sends a whole batch down the pipeline before it reads. All up to the sync is one transaction.
 class inserter final : public transaction_writer {
 public:
-  inserter(const postgres_options& options, const std::string& statement) : server_{options} {
+  inserter(const postgres_options& options, const std::string& statement, read_row read)
+      : transaction_writer{std::move(read)}, server_{options} {
     server_.check(pg_result{PQprepare(server_.get(), "weir", statement.c_str(), 0, nullptr)}.get());
     server_.check_sent(PQenterPipelineMode(server_.get()));
   }
 
 private:
-  std::optional<std::string> transact(std::span<const message<row>> batch) override {
-    if (!std::ranges::all_of(batch, [&](const auto& each) { return bound_.bind(each.payload); })) {
+  std::optional<std::string> transact(std::span<const record_view> batch) override {
+    if (!std::ranges::all_of(batch,
+                             [&](const auto& each) { return bound_.bind(parameters_of(each)); })) {
       return "text cannot hold a zero byte";
     }
-    for (const message<row>& each : batch) {
-      static_cast<void>(bound_.bind(each.payload));
+    for (const record_view& each : batch) {
+      static_cast<void>(bound_.bind(parameters_of(each)));
       server_.check_sent(PQsendQueryPrepared(server_.get(), "weir", bound_.count(),
                                              bound_.values.data(), bound_.lengths.data(),
                                              bound_.formats.data(), 0));
@@ -61,6 +63,14 @@ private:
   detail::pg_parameters bound_;
 };
 
+sink<record_batch> piped_rows(const postgres_options& options, const std::string& statement,
+                              const read_row& read, on_ready ready) {
+  detail::expect_url(options);
+  require_setting(statement, "statement");
+  return batched([=] { return std::make_unique<inserter>(options, statement, read); },
+                 options.batch, std::move(ready));
+}
+
 class postgres_binding final : public sql_binding {
   setting_map database_settings() override {
     return {{"url", &options_.url},
@@ -78,8 +88,8 @@ class postgres_binding final : public sql_binding {
     return detail::fetched_rows(options_, query, {}, add, std::move(ready));
   }
 
-  sink<message<row>> sink_of(const std::string& statement, on_ready ready) override {
-    return postgres_sink(options_, statement, std::move(ready));
+  sink<record_batch> sink_of(const std::string& statement, read_row read, on_ready ready) override {
+    return piped_rows(options_, statement, read, std::move(ready));
   }
 
   postgres_options options_;
@@ -88,10 +98,8 @@ class postgres_binding final : public sql_binding {
 } // namespace
 
 sink<message<row>> postgres_sink(postgres_options options, std::string statement, on_ready ready) {
-  detail::expect_url(options);
-  require_setting(statement, "statement");
-  return batched<message<row>>([=] { return std::make_unique<inserter>(options, statement); },
-                               options.batch, std::move(ready));
+  return rows_into(
+      [&](const read_row& read) { return piped_rows(options, statement, read, ready); });
 }
 
 connector postgres_connector() {

@@ -24,9 +24,10 @@ Number number_in(std::string_view text) noexcept {
 }
 
 template <class Number>
-const char* written(Number number, std::array<char, 32>& into) noexcept {
-  *std::to_chars(into.data(), &into.back(), number).ptr = '\0';
-  return into.data();
+const char* written(Number number, std::string& into) {
+  std::array<char, 32> digits{};
+  return into.assign(digits.data(), std::to_chars(digits.data(), &digits.back(), number).ptr)
+      .c_str();
 }
 
 } // namespace
@@ -61,23 +62,23 @@ sql_view pg_row::value_of(const PGresult* result, int index, int column) {
   }
 }
 
-bool pg_parameters::bind(const row& from) {
+bool pg_parameters::bind(std::span<const sql_view> from) {
   values.assign(from.size(), nullptr);
   lengths.assign(from.size(), 0);
   formats.assign(from.size(), 0);
-  numbers_.resize(from.size());
+  texts_.resize(from.size());
   for (std::size_t index = 0; index < from.size(); ++index) {
-    const sql_value* each = &from[index];
+    const sql_view* each = &from[index];
     if (const auto* whole = std::get_if<std::int64_t>(each)) {
-      values[index] = written(*whole, numbers_[index]);
+      values[index] = written(*whole, texts_[index]);
     } else if (const auto* real = std::get_if<double>(each)) {
-      values[index] = written(*real, numbers_[index]);
-    } else if (const auto* text = std::get_if<std::string>(each)) {
+      values[index] = written(*real, texts_[index]);
+    } else if (const auto* text = std::get_if<std::string_view>(each)) {
       if (text->find('\0') != std::string::npos) {
         return false;
       }
-      values[index] = text->c_str();
-    } else if (const auto* binary = std::get_if<blob>(each)) {
+      values[index] = texts_[index].assign(*text).c_str();
+    } else if (const auto* binary = std::get_if<blob_view>(each)) {
       values[index] = binary->bytes.data();
       lengths[index] = static_cast<int>(binary->bytes.size());
       formats[index] = 1;

@@ -1,7 +1,5 @@
 #include "weir/connectors/sql.hpp"
 
-#include "weir/streams/steps.hpp"
-
 #include <fmt/format.h>
 
 namespace weir::messaging {
@@ -38,43 +36,37 @@ void add_payload(std::span<const sql_view> columns, intake& into) {
   into.add(text_of(columns[0], spare), about);
 }
 
-sql_value parameter_of(record& from, std::string_view name, bool is_last) {
-  const auto payload = [&] { return is_last ? std::move(from.payload) : from.payload; };
+void add_parameter(const record_view& from, std::string_view name, std::vector<sql_view>& into) {
   if (name == "text") {
-    return payload();
+    into.emplace_back(from.payload);
+  } else if (name == "bytes") {
+    into.emplace_back(blob_view{from.payload});
+  } else if (name == "key") {
+    const std::string_view key = from.about.key();
+    into.push_back(key.empty() ? sql_view{} : key);
+  } else {
+    const auto value = from.about.header(name.substr(header_prefix.size()));
+    into.push_back(value ? *value : sql_view{});
   }
-  if (name == "bytes") {
-    return blob{payload()};
-  }
-  if (name == "key") {
-    return from.key().empty() ? sql_value{} : from.key();
-  }
-  const auto value = from.header(name.substr(header_prefix.size()));
-  return value ? std::string{*value} : sql_value{};
 }
 
 } // namespace
 
-std::size_t row::byte_size() const noexcept {
-  std::size_t bytes = sizeof(row) + size() * sizeof(sql_value);
-  for (const sql_value& each : *this) {
-    if (const auto* text = std::get_if<std::string>(&each)) {
-      bytes += text->size();
-    } else if (const auto* value = std::get_if<blob>(&each)) {
-      bytes += value->bytes.size();
-    }
-  }
-  return bytes;
+std::span<const sql_view> transaction_writer::parameters_of(const record_view& each) {
+  parameters_.clear();
+  read_(each, parameters_);
+  return parameters_;
 }
 
-void transaction_writer::write(std::span<message<row>> batch) {
-  const auto rejection = transact(batch);
-  if (rejection && batch.size() == 1) {
-    batch[0].nack({errc::bad_input, "the database rejected the row: " + *rejection});
+void transaction_writer::write_records(std::span<record_view> records) {
+  const auto rejection = transact(records);
+  if (rejection && records.size() == 1) {
+    records[0].nack({errc::bad_input, "the database rejected the row: " + *rejection});
   } else if (rejection) {
-    for (const auto half : {batch.first(batch.size() / 2), batch.subspan(batch.size() / 2)}) {
-      write(half);
-      std::ranges::for_each(half, &message<row>::ack); // In case the other half then throws.
+    const std::size_t middle = records.size() / 2;
+    for (const auto half : {records.first(middle), records.subspan(middle)}) {
+      write_records(half);
+      std::ranges::for_each(half, &record_view::ack); // In case the other half then throws.
     }
   }
 }
@@ -97,15 +89,12 @@ sink<record_batch> sql_binding::outgoing(on_ready ready) {
           fmt::format(R"(a parameter must be text, bytes, key or header.NAME, not "{}")", each)};
     }
   }
-  const auto bind = [names = parameters_](record each) {
-    row values;
-    values.reserve(names.size());
+  const auto read = [names = parameters_](const record_view& each, std::vector<sql_view>& into) {
     for (const std::string& name : names) {
-      values.push_back(parameter_of(each, name, &name == &names.back()));
+      add_parameter(each, name, into);
     }
-    return std::move(each).with(std::move(values));
   };
-  return unpacked() | map(bind) | sink_of(statement_, std::move(ready));
+  return sink_of(statement_, read, std::move(ready));
 }
 
 } // namespace weir::messaging

@@ -7,7 +7,7 @@ class stepper final : public poller {
 public:
   stepper(const sqlite_options& options, const std::string& query, row parameters, add_row add)
       : add_{add}, parameters_{std::move(parameters)}, query_{options, query, false} {
-    query_.check(query_.bind(parameters_));
+    query_.check(query_.bind(parameters_.views()));
   }
 
   bool fetch(intake& into) override {
@@ -40,14 +40,15 @@ source<record_batch> stepped_rows(const sqlite_options& options, const std::stri
 
 class inserter final : public transaction_writer {
 public:
-  inserter(const sqlite_options& options, const std::string& text) : insert_{options, text, true} {}
+  inserter(const sqlite_options& options, const std::string& text, read_row read)
+      : transaction_writer{std::move(read)}, insert_{options, text, true} {}
 
 private:
-  std::optional<std::string> transact(std::span<const message<row>> batch) override {
+  std::optional<std::string> transact(std::span<const record_view> batch) override {
     insert_.execute("begin immediate");
     int code = SQLITE_OK;
     for (auto each = batch.begin(); code == SQLITE_OK && each != batch.end(); ++each) {
-      if (code = insert_.bind(each->payload); code == SQLITE_OK) {
+      if (code = insert_.bind(parameters_of(*each)); code == SQLITE_OK) {
         while (sqlite3_step(insert_.get()) == SQLITE_ROW) {
         }
         code = sqlite3_reset(insert_.get());
@@ -75,6 +76,14 @@ private:
   detail::sqlite_statement insert_;
 };
 
+sink<record_batch> inserted_rows(const sqlite_options& options, const std::string& statement,
+                                 const read_row& read, on_ready ready) {
+  require_setting(options.path.native(), "path");
+  require_setting(statement, "statement");
+  return batched([=] { return std::make_unique<inserter>(options, statement, read); },
+                 options.batch, std::move(ready));
+}
+
 class sqlite_binding final : public sql_binding {
   setting_map database_settings() override {
     return {{"path", &options_.path},
@@ -87,8 +96,8 @@ class sqlite_binding final : public sql_binding {
     return stepped_rows(options_, query, {}, add, std::move(ready));
   }
 
-  sink<message<row>> sink_of(const std::string& statement, on_ready ready) override {
-    return sqlite_sink(options_, statement, std::move(ready));
+  sink<record_batch> sink_of(const std::string& statement, read_row read, on_ready ready) override {
+    return inserted_rows(options_, statement, read, std::move(ready));
   }
 
   sqlite_options options_;
@@ -103,10 +112,8 @@ source<row> sqlite_query(sqlite_options options, std::string query, row paramete
 }
 
 sink<message<row>> sqlite_sink(sqlite_options options, std::string statement, on_ready ready) {
-  require_setting(options.path.native(), "path");
-  require_setting(statement, "statement");
-  return batched<message<row>>([=] { return std::make_unique<inserter>(options, statement); },
-                               options.batch, std::move(ready));
+  return rows_into(
+      [&](const read_row& read) { return inserted_rows(options, statement, read, ready); });
 }
 
 connector sqlite_connector() {

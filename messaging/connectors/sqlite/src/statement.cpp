@@ -11,10 +11,10 @@ struct binder {
   int operator()(std::monostate /*null*/) const { return sqlite3_bind_null(to, index); }
   int operator()(std::int64_t number) const { return sqlite3_bind_int64(to, index, number); }
   int operator()(double number) const { return sqlite3_bind_double(to, index, number); }
-  int operator()(const std::string& text) const {
+  int operator()(std::string_view text) const {
     return sqlite3_bind_text64(to, index, text.data(), text.size(), SQLITE_STATIC, SQLITE_UTF8);
   }
-  int operator()(const blob& value) const {
+  int operator()(blob_view value) const {
     return sqlite3_bind_blob64(to, index, value.bytes.data(), value.bytes.size(), SQLITE_STATIC);
   }
 
@@ -79,13 +79,13 @@ void sqlite_statement::execute(const char* text) const {
   check(sqlite3_exec(connection(), text, nullptr, nullptr, nullptr));
 }
 
-int sqlite_statement::bind(const row& values) const {
+int sqlite_statement::bind(std::span<const sql_view> values) const {
   if (const int wanted = sqlite3_bind_parameter_count(get()); std::ssize(values) != wanted) {
     throw error{errc::invalid_argument,
                 fmt::format("the statement takes {} parameters, not {}", wanted, values.size())};
   }
   int index = 0;
-  for (const sql_value& each : values) {
+  for (const sql_view& each : values) {
     if (const int code = std::visit(binder{get(), ++index}, each); code != SQLITE_OK) {
       return code;
     }

@@ -17,8 +17,8 @@ public:
 
   void execute(const char* text) const;
 
-  /// The values must outlive the steps that follow. Gives SQLite's code.
-  [[nodiscard]] int bind(const row& values) const;
+  /// The values' bytes must outlive the steps that follow. Gives SQLite's code.
+  [[nodiscard]] int bind(std::span<const sql_view> values) const;
 
   /// Valid until the next step.
   [[nodiscard]] std::span<const sql_view> current_row();
