@@ -33,11 +33,14 @@ void record_block::reserve(std::size_t count, std::size_t bytes) {
 }
 
 record_block record_block::take() {
-  if (bytes_.capacity() > 4 * weir::detail::max_batch_bytes) {
-    return std::exchange(*this, {});
+  if (bytes_.size() >= weir::detail::max_batch_bytes) {
+    record_block next;
+    next.reserve(size(),
+                 std::min(bytes_.size() + bytes_.size() / 8, 2 * weir::detail::max_batch_bytes));
+    return std::exchange(*this, std::move(next));
   }
   // Fresh memory was last in another core's cache, where many small writes cost far more than one
-  // large one. So they go to memory that stays here.
+  // large one. So small records are gathered in memory that stays here.
   record_block copy;
   copy.bytes_ = bytes_;
   copy.ends_ = ends_;

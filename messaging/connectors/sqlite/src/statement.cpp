@@ -34,7 +34,7 @@ void read_view(sqlite3_value* from, sql_view& into) {
   case SQLITE_FLOAT:
     into = sqlite3_value_double(from);
     break;
-  case SQLITE_TEXT:
+  [[likely]] case SQLITE_TEXT:
     into = bytes(sqlite3_value_text(from));
     break;
   case SQLITE_BLOB:

@@ -28,7 +28,7 @@ public:
 
   void reserve(std::size_t count, std::size_t bytes);
 
-  /// Gives what it holds, and makes room for about as much again.
+  /// Gives what it holds, and is left empty with room for about as much again.
   [[nodiscard]] record_block take();
 
 private:

@@ -22,7 +22,8 @@ struct nats_options {
   /// For connecting, and for each answer from the server.
   duration timeout = std::chrono::seconds{10};
 
-  std::size_t batch = 2048;
+  /// The most in one write, or fetched ahead of the reader.
+  std::size_t batch = 8192;
 
   std::string user{};
   std::string password{};
