@@ -47,7 +47,8 @@ public:
     return pop_locked();
   }
 
-  [[nodiscard]] bool empty() const noexcept { return size_.load() == 0; }
+  [[nodiscard]] std::size_t size() const noexcept { return size_.load(); }
+  [[nodiscard]] bool empty() const noexcept { return size() == 0; }
 
 private:
   using jobs = std::deque<job*>;

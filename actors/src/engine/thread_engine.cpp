@@ -146,6 +146,7 @@ void thread_engine::run_chain(worker& self, job* current) {
 // Returns null when the engine stops.
 job* thread_engine::search(worker& self) {
   lot_.start_searching();
+  self.sees_work_since = never;
   for (;;) {
     // With half the workers spinning already, one more look is enough.
     const bool spin = 2 * lot_.searching() <= workers_.size();
@@ -179,13 +180,27 @@ job* thread_engine::search(worker& self) {
 job* thread_engine::look_around(worker& self) {
   job* found = self.queue.pop();
   if (found == nullptr) {
-    found = steal(self, 0);
+    found = worth_stealing(self) ? steal(self, 0) : nullptr;
   }
   if (found == nullptr && self.naps_are_short) {
     pollers_.poll();
     found = self.next.take();
   }
   return found;
+}
+
+// A lone job behind short ones is about to run where its data is. Only one that stays is taken.
+bool thread_engine::worth_stealing(worker& self) const {
+  bool any = false;
+  for (const worker& each : workers_) {
+    const std::size_t waiting = each.queue.size();
+    if (waiting > 1 || (waiting == 1 && !each.jobs_are_short.load(std::memory_order_relaxed))) {
+      return true;
+    }
+    any = any || waiting == 1;
+  }
+  self.sees_work_since = any ? std::min(self.sees_work_since, now()) : never;
+  return any && now() - self.sees_work_since >= search_time;
 }
 
 job* thread_engine::steal(worker& self, unsigned min_ticks_held_up) {

@@ -55,6 +55,7 @@ private:
     int aside_for = 0;
     bool keeps_local = false;
     bool naps_are_short = false;
+    time_point sees_work_since = never;
     spin_waiter waiter;
     std::atomic<bool> jobs_are_short = false;
 
@@ -72,6 +73,7 @@ private:
   void run_chain(worker& self, job* current);
   job* search(worker& self);
   job* look_around(worker& self);
+  bool worth_stealing(worker& self) const;
   job* steal(worker& self, unsigned min_ticks_held_up);
   void enqueue(worker& onto, job& work) noexcept;
   void publish(worker& owner, slot& held) noexcept;

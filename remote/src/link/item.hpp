@@ -7,6 +7,9 @@ namespace weir::detail {
 /// What a channel may have on the way beyond its grants, as node.proto says.
 inline constexpr amount channel_window{.elements = 8192, .bytes = std::uint64_t{1024} * 1024};
 
+/// The messages that a grant may add to that, for a channel that is busy.
+inline constexpr std::uint64_t max_advance = 3 * channel_window.elements;
+
 /// A `v1::Item` that points into memory held elsewhere.
 struct item {
   static item read(std::string_view bytes) {

@@ -8,19 +8,25 @@ namespace {
 /// About what a waiting letter takes beyond its content, so that empty ones count too.
 constexpr std::size_t letter_bytes = 128;
 
+/// A wide window saves a busy channel from waiting for grants, but holds more here if it stalls.
+constexpr long max_advanced_channels = 8;
+
 } // namespace
 
 void in_channel::admitted(std::size_t bytes) {
   done += {1, bytes};
-  if (done.elements - granted.elements < channel_window.elements / 4
-      && done.bytes - granted.bytes < channel_window.bytes / 4) {
-    return;
+  if (done.elements - reported.elements >= window() / 4
+      || done.bytes - reported.bytes >= channel_window.bytes / 4) {
+    grant();
   }
-  granted = done;
+}
+
+void in_channel::grant() {
+  reported = done;
   v1::Control control;
   control.mutable_grant()->set_channel(id);
-  control.mutable_grant()->set_messages(granted.elements);
-  control.mutable_grant()->set_bytes(granted.bytes);
+  control.mutable_grant()->set_messages(limit() - channel_window.elements);
+  control.mutable_grant()->set_bytes(done.bytes);
   from->respond([&](outbox& out) { out.put_control(control); });
 }
 
@@ -40,6 +46,11 @@ void lanes::deliver(const std::shared_ptr<in_channel>& channel, owned<letter> me
   auto lane = waiting_.empty() ? waiting_.end() : waiting_.find(&actor.endpoint());
   if (lane == waiting_.end()) {
     if (actor.endpoint().try_tell(message)) {
+      if (channel->done.elements > channel_window.elements && !channel->advance
+          && advance_.use_count() <= max_advanced_channels) [[unlikely]] {
+        channel->advance = advance_;
+        channel->grant();
+      }
       channel->admitted(bytes);
       return;
     }

@@ -17,6 +17,13 @@ on_release upon_release(Action action) {
 struct in_channel {
   /// Counts a message that no longer waits here, and grants more in steps.
   void admitted(std::size_t bytes);
+  void grant();
+
+  /// The most that the peer may have sent, beyond which it breaks the protocol.
+  [[nodiscard]] std::uint64_t limit() const noexcept { return reported.elements + window(); }
+  [[nodiscard]] std::uint64_t window() const noexcept {
+    return channel_window.elements + (advance ? max_advance : 0);
+  }
 
   std::shared_ptr<link> from;
   std::uint64_t id = 0;
@@ -24,7 +31,10 @@ struct in_channel {
   std::vector<const signature_codec*> codecs;   // By the link's type numbers, as they are met.
   std::uint64_t received = 0;
   amount done;
-  amount granted;
+  amount reported; // What was `done` at the last grant.
+
+  /// A copy of the reader's token, if this channel is one of those that are granted in advance.
+  std::shared_ptr<void> advance;
 
   /// Each waits until so many messages have been received.
   std::multimap<std::uint64_t, on_release> fences;
@@ -64,6 +74,7 @@ private:
   std::function<void()> emptied_;
   std::unordered_map<const endpoint*, std::deque<entry>> waiting_;
   std::size_t bytes_ = 0;
+  std::shared_ptr<void> advance_ = std::make_shared<bool>(); // Its count is of those granted.
 };
 
 } // namespace weir::detail

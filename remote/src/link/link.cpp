@@ -2,6 +2,8 @@
 
 #include "node_core.hpp"
 
+#include "weir/actors/detail/inspection.hpp"
+
 #include <fmt/core.h>
 
 namespace weir::detail {
@@ -13,7 +15,7 @@ public:
       : link_{std::move(owner)}, call_{std::move(call)}, greeted_{greeted} {}
 
   void received(std::string bytes) override {
-    const std::scoped_lock lock{link_->mutex_};
+    const std::scoped_lock lock{*link_->mutex_};
     if (greeted_) {
       link_->arrived(std::move(bytes));
       return;
@@ -27,9 +29,9 @@ public:
   }
 
   void drained() override {
-    const std::scoped_lock lock{link_->mutex_};
+    const std::scoped_lock lock{*link_->mutex_};
     if (call_ == link_->sends_on_) {
-      link_->flush();
+      link_->flush_unless_corked();
     }
   }
 
@@ -38,7 +40,7 @@ public:
   void ended(const result<void>& outcome) override {
     const error why =
         outcome ? error{errc::connection_lost, "the node closed the link"} : outcome.error();
-    const std::scoped_lock lock{link_->mutex_};
+    const std::scoped_lock lock{*link_->mutex_};
     std::erase(link_->calls_, call_);
     greeted_ ? link_->lose_locked({errc::connection_lost, why.what()}) : link_->dial_failed(why);
   }
@@ -51,14 +53,14 @@ private:
 
 // A ref proves that its node was up once, so the wait is that of a break, not of a first dial.
 link::link(std::shared_ptr<node_core> node, std::uint64_t peer, std::string address,
-           reader_ref reader)
+           reader_ref reader, peer_mutex mutex)
     : node_{std::move(node)}, peer_{peer}, address_{std::move(address)}, reader_{std::move(reader)},
-      epoch_{node_->random()}, outbox_{reader_.endpoint()},
+      epoch_{node_->random()}, mutex_{std::move(mutex)}, outbox_{reader_.endpoint()},
       redial_{node_->now(), node_->options().resume_grace} {
 }
 
 void link::dial() {
-  const std::scoped_lock lock{mutex_};
+  const std::scoped_lock lock{*mutex_};
   if (lost() || sends_on_) {
     return;
   }
@@ -81,7 +83,7 @@ void link::dial() {
 
 std::shared_ptr<wire::call_listener> link::accept(const v1::Hello& hello,
                                                   const std::shared_ptr<wire::call>& call) {
-  const std::scoped_lock lock{mutex_};
+  const std::scoped_lock lock{*mutex_};
   if (lost() || !greet(hello, call)) {
     lose_locked({errc::connection_lost, "the node has lost its side of the link"});
     return nullptr;
@@ -138,6 +140,19 @@ void link::arrived(std::string bytes) {
   reader_.tell(frame_arrived{{}, shared_from_this(), std::move(bytes)});
 }
 
+// Each write wakes threads on both nodes, which costs as much as a few hundred messages. So a
+// handler that floods the link is left to go on. The node's actor, woken from there, runs as soon
+// as that handler's turn ends, or else within two ticks, just as a local receiver would.
+void link::cork() {
+  if (running_actor == nullptr) {
+    return;
+  }
+  corked_ = true;
+  look_inside(node_->actor().endpoint(), [self = shared_from_this()](void* /*node*/) {
+    self->settle([](outbox& /*out*/) {});
+  });
+}
+
 void link::flush() {
   writing_ = sends_on_ && outbox_.has_frames();
   if (writing_) {
@@ -148,12 +163,12 @@ void link::flush() {
 }
 
 void link::lose(const error& why) {
-  const std::scoped_lock lock{mutex_};
+  const std::scoped_lock lock{*mutex_};
   lose_locked(why);
 }
 
 void link::say_goodbye() {
-  const std::scoped_lock lock{mutex_};
+  const std::scoped_lock lock{*mutex_};
   if (const auto call = sends_on_) {
     v1::Control goodbye;
     goodbye.set_goodbye(true);
@@ -182,7 +197,7 @@ void link::lose_locked(const error& why) {
 }
 
 bool link::has_backlog() const {
-  const std::scoped_lock lock{mutex_};
+  const std::scoped_lock lock{*mutex_};
   return !lost() && outbox_.bytes() > 0;
 }
 

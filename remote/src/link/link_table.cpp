@@ -30,6 +30,19 @@ void check_protocol(const v1::ActorRef& packed, const protocol_codec& wanted,
   }
 }
 
+peer_mutex link_table::mutex_of(std::uint64_t peer) {
+  if (peer_mutexes_.size() >= sweep_mutexes_at_) {
+    std::erase_if(peer_mutexes_, [](const auto& each) { return each.second.expired(); });
+    sweep_mutexes_at_ = 2 * peer_mutexes_.size() + 16;
+  }
+  std::weak_ptr<std::mutex>& known = peer_mutexes_[peer];
+  peer_mutex shared = known.lock();
+  if (!shared) {
+    known = shared = std::make_shared<std::mutex>();
+  }
+  return shared;
+}
+
 std::pair<std::shared_ptr<link>, bool> link_table::current_or_new(std::uint64_t peer,
                                                                   const std::string& address) {
   std::shared_ptr<link> replaced;
@@ -45,8 +58,8 @@ std::pair<std::shared_ptr<link>, bool> link_table::current_or_new(std::uint64_t 
   if (current && !current->lost()) {
     return {current, false};
   }
-  replaced = std::exchange(current,
-                           std::make_shared<link>(node_.shared_from_this(), peer, address, reader));
+  replaced = std::exchange(current, std::make_shared<link>(node_.shared_from_this(), peer, address,
+                                                           reader, mutex_of(peer)));
   push_pruned(earlier, replaced, [](const std::weak_ptr<link>& each) { return each.expired(); });
   return {current, true};
 }
@@ -117,7 +130,8 @@ endpoint_ptr link_table::unpack(const v1::ActorRef& packed, const protocol_codec
   std::weak_ptr<remote_target>& known = targets_[packed.token()];
   auto target = known.lock();
   if (!target) {
-    known = target = std::make_shared<remote_target>(node_.shared_from_this(), packed);
+    known = target = std::make_shared<remote_target>(node_.shared_from_this(), packed,
+                                                     mutex_of(packed.incarnation()));
   }
   lock.unlock();
   return target->proxy(codec);

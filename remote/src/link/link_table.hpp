@@ -47,10 +47,14 @@ private:
   std::pair<std::shared_ptr<link>, bool> current_or_new(std::uint64_t peer,
                                                         const std::string& address);
 
+  peer_mutex mutex_of(std::uint64_t peer);
+
   node_core& node_;
   mutable std::mutex mutex_;
   std::map<std::uint64_t, peer_entry> peers_;
   std::unordered_map<std::string, std::weak_ptr<remote_target>> targets_;
+  std::map<std::uint64_t, std::weak_ptr<std::mutex>> peer_mutexes_;
+  std::size_t sweep_mutexes_at_ = 0;
   bool closed_ = false;
 };
 

@@ -166,7 +166,7 @@ void outbox::grant(const v1::Grant& given, aftermath& then) {
     return;
   }
   out_channel& channel = *found->second;
-  channel.granted = {std::min(given.messages(), channel.sent.elements),
+  channel.granted = {std::min(given.messages(), channel.sent.elements + max_advance),
                      std::min(given.bytes(), channel.sent.bytes)};
   send_held(channel);
   if (channel.held.empty()) {

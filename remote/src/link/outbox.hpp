@@ -115,6 +115,7 @@ public:
   std::vector<remote_watcher> end_all(const error& why, bool gone, aftermath& then);
 
   [[nodiscard]] bool has_frames() const noexcept { return !frames_.empty(); }
+  [[nodiscard]] std::size_t frame_bytes() const noexcept { return frame_bytes_; }
   std::deque<std::string> take_frames() noexcept;
   [[nodiscard]] std::size_t bytes() const noexcept { return frame_bytes_ + held_bytes_; }
 

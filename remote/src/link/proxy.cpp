@@ -7,28 +7,39 @@
 namespace weir::detail {
 
 template <class Use>
-bool remote_target::with_channel(Use use) {
-  const std::scoped_lock lock{mutex_};
-  bool used = false;
-  while (!used && !fate_->sealed.load(std::memory_order_acquire)) {
-    const auto use_link = [&](outbox& out) {
-      if (!channel_) {
-        channel_ = out.bind(packed_, fate_);
-      }
-      used = !channel_->released;
-      if (used) {
-        use(out, *channel_);
-      }
-    };
-    if (link_ && link_->send(use_link)) {
-      continue;
+bool remote_target::with_channel(const Use& use, urgency haste) {
+  for (;; find_link()) {
+    const std::scoped_lock lock{*mutex_};
+    if (fate_->sealed.load(std::memory_order_acquire)) {
+      return false;
     }
-    channel_ = nullptr;
-    if (const auto closed = guarded([&] { link_ = node_->links().to(packed_); })) {
-      fate_->seal(*closed);
+    if (link_ && !link_->lost()) [[likely]] {
+      link_->send_locked(
+          [&](outbox& out) {
+            if (!channel_) {
+              channel_ = out.bind(packed_, fate_);
+            }
+            use(out, *channel_);
+          },
+          haste);
+      return true;
     }
   }
-  return used;
+}
+
+// Not under the lock, which dialling takes. What is replaced is destroyed outside it too.
+void remote_target::find_link() {
+  std::shared_ptr<link> found;
+  std::shared_ptr<out_channel> closed;
+  if (const auto refusal = guarded([&] { found = node_->links().to(packed_); })) {
+    fate_->seal(*refusal);
+    return;
+  }
+  const std::scoped_lock lock{*mutex_};
+  if (!link_ || link_->lost()) {
+    link_.swap(found);
+    channel_.swap(closed);
+  }
 }
 
 class remote_target::view final : public endpoint {
@@ -118,29 +129,32 @@ private:
   bool offer(owned<letter>& message, when_full policy, promise<void>* admitted) noexcept {
     const signature_codec& codec = codec_.of(*message);
     const node_options& limits = target_.node_->options();
+    const urgency haste = message->reply ? urgency::awaited : urgency::told;
     aftermath then;
     const auto take = [&](std::string_view payload) {
       bool taken = false;
-      target_.with_channel([&](outbox& out, out_channel& channel) {
-        if (policy == when_full::wait) {
-          channel.senders.push_back({endpoint_ptr{this},
-                                     {*this, std::move(message), std::move(*admitted)},
-                                     &codec,
-                                     std::string{payload}});
-          out.admit_senders(channel, then);
-        } else if (policy == when_full::refuse && !channel.has_room()) {
-          return;
-        } else if (out.bytes() > limits.max_buffered_bytes) {
-          throw error{errc::mailbox_full,
-                      "more than max_buffered_bytes wait for " + target_.packed_.address()};
-        } else {
-          out.put_message(channel, codec, payload, *message, then);
-          if (!channel.held.empty() && !channel.holder) {
-            channel.holder = endpoint_ptr{this};
-          }
-        }
-        taken = true;
-      });
+      target_.with_channel(
+          [&](outbox& out, out_channel& channel) {
+            if (policy == when_full::wait) {
+              channel.senders.push_back({endpoint_ptr{this},
+                                         {*this, std::move(message), std::move(*admitted)},
+                                         &codec,
+                                         std::string{payload}});
+              out.admit_senders(channel, then);
+            } else if (policy == when_full::refuse && !channel.has_room()) {
+              return;
+            } else if (out.bytes() > limits.max_buffered_bytes) {
+              throw error{errc::mailbox_full,
+                          "more than max_buffered_bytes wait for " + target_.packed_.address()};
+            } else {
+              out.put_message(channel, codec, payload, *message, then);
+              if (!channel.held.empty() && !channel.holder) {
+                channel.holder = endpoint_ptr{this};
+              }
+            }
+            taken = true;
+          },
+          haste);
       return taken;
     };
     return outgoing{*this, message, policy, admitted}.offer(codec, limits.max_message_bytes, take);
@@ -152,8 +166,8 @@ private:
   std::vector<std::shared_ptr<remote_target>> holds_; // Two only while a last and a first overlap.
 };
 
-remote_target::remote_target(std::shared_ptr<node_core> node, v1::ActorRef packed)
-    : node_{std::move(node)}, packed_{std::move(packed)} {
+remote_target::remote_target(std::shared_ptr<node_core> node, v1::ActorRef packed, peer_mutex mutex)
+    : node_{std::move(node)}, packed_{std::move(packed)}, mutex_{std::move(mutex)} {
   if (packed_.incarnation() == node_->incarnation()) {
     fate_->seal(error{errc::stopped, "it had stopped already"});
   }

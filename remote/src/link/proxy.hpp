@@ -15,7 +15,7 @@ const v1::ActorRef* packed_form(const endpoint& actor) noexcept;
 /// whichever it uses. The channel opens on first use, and again after a link is lost.
 class remote_target : public std::enable_shared_from_this<remote_target> {
 public:
-  remote_target(std::shared_ptr<node_core> node, v1::ActorRef packed);
+  remote_target(std::shared_ptr<node_core> node, v1::ActorRef packed, peer_mutex mutex);
   remote_target(const remote_target&) = delete;
   remote_target& operator=(const remote_target&) = delete;
   ~remote_target();
@@ -29,13 +29,14 @@ private:
 
   /// Calls `use(outbox, channel)` under the link's lock. Returns false if the actor has stopped.
   template <class Use>
-  bool with_channel(Use use);
+  bool with_channel(const Use& use, urgency haste = urgency::awaited);
+  void find_link();
 
   const std::shared_ptr<node_core> node_;
   const v1::ActorRef packed_;
   const std::shared_ptr<remote_fate> fate_ = std::make_shared<remote_fate>();
 
-  std::mutex mutex_;
+  const peer_mutex mutex_;
   std::shared_ptr<link> link_;
   std::shared_ptr<out_channel> channel_;
 

@@ -39,7 +39,7 @@ struct outgoing {
   /// breaks a limit is turned back here, so that `send` reports why. Returns false if the message
   /// is still the caller's.
   template <std::predicate<std::string_view> Take>
-  bool offer(const signature_codec& codec, std::size_t max_bytes, Take take) const noexcept {
+  bool offer(const signature_codec& codec, std::size_t max_bytes, const Take& take) const noexcept {
     bool taken = false;
     const auto refusal = guarded([&] {
       const serialised payload{*codec.message_in(*message), max_bytes};
