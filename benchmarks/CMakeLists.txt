@@ -17,7 +17,7 @@ weir_add_proto(bench_feed_proto PROTOS grpc/feed.proto GRPC)
 target_link_libraries(bench_feed_proto PUBLIC bench_proto)
 
 weir_add_program(bench
-  SOURCES driver/main.cpp driver/measure.cpp driver/report.cpp
+  SOURCES driver/chart.cpp driver/main.cpp driver/measure.cpp driver/report.cpp
   LINK bench_harness CLI11::CLI11)
 target_compile_options(bench PRIVATE -O0) # it only waits, and CLI11 is slow to optimise
 

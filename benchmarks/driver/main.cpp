@@ -1,3 +1,4 @@
+#include "driver/chart.hpp"
 #include "driver/measure.hpp"
 #include "driver/report.hpp"
 
@@ -29,7 +30,7 @@ std::vector<workload_spec> choose(const std::vector<std::string>& names) {
 }
 
 // A missed target is a result. Only a run that fails is an error, and the others still go ahead.
-bool run_all(const std::vector<workload_spec>& workloads, bool json) {
+bool run_all(const std::vector<workload_spec>& workloads, bool json, chart& drawn) {
   const auto systems = find_systems(workloads);
   print_systems(json ? stderr : stdout, systems);
   if (!json)
@@ -39,7 +40,9 @@ bool run_all(const std::vector<workload_spec>& workloads, bool json) {
   for (const auto& workload : workloads) {
     std::fflush(stdout);
     try {
-      (json ? print_json : print_table_rows)(workload, measure(workload, systems));
+      const figures measured = measure(workload, systems);
+      (json ? print_json : print_table_rows)(workload, measured);
+      drawn.add(workload, measured);
     } catch (const std::exception& error) {
       fmt::print(stderr, "bench: {}\n", error.what());
       all_ran = false;
@@ -54,13 +57,19 @@ bool run_all(const std::vector<workload_spec>& workloads, bool json) {
 int main(int argc, char** argv) {
   std::vector<std::string> names;
   bool json = false;
+  std::string chart_file;
   CLI::App app{"Measures Weir beside its peers.", "bench"};
   app.add_option("NAME", names, "Workloads to run, by default all: " + bench::known_names());
   app.add_flag("--json", json, "Print a line of JSON for each workload and system");
+  app.add_option("--chart", chart_file, "Also draw the ratios, into this SVG file");
   CLI11_PARSE(app, argc, argv);
 
   try {
-    return bench::run_all(bench::choose(names), json) ? EXIT_SUCCESS : EXIT_FAILURE;
+    bench::chart drawn;
+    const bool all_ran = bench::run_all(bench::choose(names), json, drawn);
+    if (!chart_file.empty())
+      drawn.write_svg(chart_file);
+    return all_ran ? EXIT_SUCCESS : EXIT_FAILURE;
   } catch (const std::exception& error) {
     fmt::print(stderr, "bench: {}\n", error.what());
     return EXIT_FAILURE;

@@ -200,6 +200,42 @@ TEST_CASE("a slow actor and a slow stream stall no other") {
   });
 }
 
+TEST_CASE("the end of a handler's flood is sent with nothing behind it to push it") {
+  on_two_nodes([](trial& t) {
+    const clerk_ref actor = t.find();
+    static_cast<void>(recalled(actor)); // The link is up.
+    start(t.here.ctx, [](clerk_ref to) -> weir::task<> { co_return tell_up_to(to, 1000); }(actor))
+        .get();
+    t.world.advance(1s);
+    REQUIRE(recalled(t.desk) == up_to(1000));
+  });
+}
+
+TEST_CASE("an actor that has been busy is granted more, but still within a bound") {
+  on_two_nodes(
+      [](trial& t) {
+        const clerk_ref actor = t.find();
+        const auto taken_while_stalled = [&] {
+          actor.tell(job(1min));
+          std::int64_t taken = 0;
+          for (int round = 0; round < 3; ++round, t.world.advance(1s)) {
+            while (actor.try_tell(number(0))) {
+              ++taken;
+            }
+          }
+          t.world.advance(2min);
+          return taken;
+        };
+        REQUIRE(taken_while_stalled() < flood);
+        tell_up_to(actor, 100);
+        t.world.advance(1s);
+        const std::int64_t wide = taken_while_stalled();
+        REQUIRE(wide > 2 * flood);
+        REQUIRE(wide <= 32'768 + 1024);
+      },
+      {}, 1);
+}
+
 TEST_CASE("a message or a reply over the size limit fails alone") {
   on_two_nodes(
       [](trial& t) {

@@ -53,8 +53,7 @@ void intake::deliver(const item& each) {
   }
   in_channel& channel = *last_channel_;
   expect(each.type <= types_.size(), "a message of a type that was not declared");
-  expect(++channel.received <= channel.limit(),
-         "more messages than were granted");
+  expect(++channel.received <= channel.limit(), "more messages than were granted");
   if (lanes_.bytes() > node_.options().max_buffered_bytes) {
     throw error{errc::limit_exceeded, "more than max_buffered_bytes of its messages wait for room"};
   }
