@@ -39,17 +39,22 @@ public:
     if (writing_ && writing_.done()) {
       // Answering and freeing happen here, while the writer is busy with the next.
       batches written = std::exchange(writing_, {}).take();
-      write_gathered();
+      const std::optional<error> refusal = *unheard_;
+      if (!refusal) {
+        write_gathered();
+      }
       std::ranges::for_each(written, &record_batch::ack);
+      if (refusal) {
+        refusal->raise();
+      }
     }
     progress state = progress::waiting;
     if (!ended_ && has_room()) {
-      state = upstream_.pull(std::min(budget, most_ - count_), [this](record_batch&& each) {
-        count_ += each.size();
-        bytes_ += each.byte_size();
-        gathered_.push_back(std::move(each));
-        return has_room();
-      });
+      const auto pulled = try_pull(upstream_, std::min(budget, most_ - count_),
+                                   [this](record_batch&& each) { return gather(std::move(each)); });
+      // A failure waits until what came before it has been written.
+      failure_ = pulled ? std::nullopt : std::optional{pulled.error()};
+      state = pulled.value_or(progress::done);
       ended_ = state == progress::done;
     }
     if (write_gathered() || (writing_ && writing_.done())) {
@@ -58,9 +63,27 @@ public:
     return ended_ && !writing_ ? progress::done : weir::detail::ready_if(state == progress::ready);
   }
 
-  void result() const noexcept {}
+  void result() const {
+    if (failure_) {
+      failure_->raise();
+    }
+  }
 
 private:
+  bool gather(record_batch added) {
+    if (!added.has_source()) {
+      added.divert([unheard = unheard_](const record_batch&, std::size_t, const error* failure) {
+        if (failure != nullptr && failure->code() != errc::broken_promise && !*unheard) {
+          *unheard = *failure;
+        }
+      });
+    }
+    count_ += added.size();
+    bytes_ += added.byte_size();
+    gathered_.push_back(std::move(added));
+    return has_room();
+  }
+
   [[nodiscard]] bool has_room() const noexcept {
     return count_ < most_ && bytes_ < max_write_bytes;
   }
@@ -94,6 +117,10 @@ private:
   std::size_t bytes_ = 0;
   task<batches> writing_;
   bool ended_ = false;
+  std::optional<error> failure_;
+
+  // The first refusal of a record that has no source to hear it. Only a write sets it.
+  std::shared_ptr<std::optional<error>> unheard_ = std::make_shared<std::optional<error>>();
 };
 
 } // namespace

@@ -69,8 +69,7 @@ public:
 
   task<> on_start() {
     // Each part's backoff and attempts bound its restarts, so the supervisor need not.
-    const supervisor tree{
-        ctx_, dynamic, {.restarts = 1'000'000, .within = std::chrono::seconds{1}}};
+    const supervisor tree{ctx_, dynamic, {.restarts = unlimited}};
     app_->parts_left = app_->parts.size();
     std::size_t number = 0;
     for (part& each : app_->parts) {

@@ -63,6 +63,21 @@ constexpr std::size_t flat = std::size_t{32} << 20U;
 
 } // namespace
 
+TEST_CASE("a plain sink stores the rows before a failure, and fails at a row that is rejected") {
+  const database db{GENERATE("sqlite", "postgres")};
+  const auto stored = db.sink("create table if not exists small (n bigint check (n < 100))",
+                              "insert into small values ($1)");
+  const auto as_row = weir::map([](std::int64_t each) {
+    return each == 5 ? throw std::runtime_error{"no fives"} : message{row{each}};
+  });
+  quiet_system system;
+  CHECK_THROWS_WITH(system.run(weir::range(0L, 9L) | as_row | stored), "no fives");
+  CHECK(system.run(db.query("select n from small") | weir::count()) == 5);
+  CHECK_THROWS_WITH(system.run(weir::values(99L, 100L) | as_row | stored),
+                    Catch::Matchers::ContainsSubstring("constraint"));
+  CHECK(system.run(db.query("select n from small") | weir::count()) == 6);
+}
+
 TEST_CASE("values of every type are bound, never spliced, and come back the same") {
   const database db{GENERATE("sqlite", "postgres")};
   const row values{std::int64_t{INT64_MIN}, 0.1, "'); drop table kinds; --", blob{{"\0\xff", 2}},

@@ -52,6 +52,8 @@ using open_writer = std::function<std::unique_ptr<batch_writer>()>;
 
 /// The sink that gives up to `batch` records at a time, or about 8 MiB, to the writer that `open`
 /// makes for each run. A cancel does not interrupt a write, but leaves it unacknowledged.
+/// A failure of upstream follows the write of what came before it. A refusal that has no source to
+/// hear it fails the stream.
 sink<record_batch> batched(open_writer open, std::size_t batch, on_ready ready = {});
 
 } // namespace weir::messaging

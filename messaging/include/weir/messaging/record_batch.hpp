@@ -70,6 +70,7 @@ public:
 
   [[nodiscard]] std::size_t size() const noexcept { return end_ - first_; }
   [[nodiscard]] bool empty() const noexcept { return end_ == first_; }
+  [[nodiscard]] bool has_source() const noexcept { return listener_ != nullptr; }
   [[nodiscard]] std::size_t byte_size() const noexcept;
 
   /// These three are valid until the batch is empty.
