@@ -131,7 +131,7 @@ void keeper::answered(std::unique_ptr<kept> original, const error* failure) noex
 }
 
 void keeper::returned(std::size_t count) noexcept {
-  if ((lent_ -= count) == 0) {
+  if (lent_.fetch_sub(count) == count) {
     const std::scoped_lock lock{mutex_};
     if (awaits_last_) {
       reader_.wake();

@@ -141,7 +141,8 @@ void poll_session::step(std::size_t wanted) {
   }
   for (int left = fetches_in_a_call; left > 0; --left) {
     settle_answers();
-    if (!fetch(ended_ ? 0 : wanted) || cancelled_ || (wanted = room()) == 0) {
+    wanted = fetch(ended_ ? 0 : wanted) && !cancelled_ ? room() : 0;
+    if (wanted == 0) {
       break;
     }
   }

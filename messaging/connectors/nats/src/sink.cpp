@@ -53,16 +53,16 @@ private:
         > static_cast<std::size_t>(natsConnection_GetMaxPayload(server_.get()))) {
       return refuse(each, "it is larger than the server's max_payload");
     }
+    const char* const data = each.payload.data();
     const auto size = static_cast<int>(each.payload.size());
     if (!each.about.has_metadata()) {
-      check(natsConnection_PublishRequest(server_.get(), subject_.c_str(), reply_to.c_str(),
-                                          each.payload.data(), size),
+      check(natsConnection_PublishRequest(server_.get(), subject_.c_str(), reply_to.c_str(), data,
+                                          size),
             "write to");
       return true;
     }
     detail::nats_message made;
-    check(natsMsg_Create(out{made}, subject_.c_str(), reply_to.c_str(), each.payload.data(), size),
-          "write to");
+    check(natsMsg_Create(out{made}, subject_.c_str(), reply_to.c_str(), data, size), "write to");
     const auto add = [&](const std::string& name, const std::string& value) {
       return fits_a_header(name, value)
              && natsMsgHeader_Set(made.get(), name.c_str(), value.c_str()) == NATS_OK;

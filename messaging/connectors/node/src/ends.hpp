@@ -13,7 +13,9 @@ sink<record_batch> send_to_node(const node& here, std::string address, std::stri
 /// are all small. Call this before it is.
 inline void free_if_large(v1::ChannelBatch& batch) {
   if (std::ranges::any_of(batch.records(), [](const v1::ChannelRecord& each) {
-        return each.payload().size() + each.key().size() > 4096;
+        return (each.headers().empty() ? each.payload().size() + each.key().size()
+                                       : each.ByteSizeLong())
+               > 4096;
       })) {
     v1::ChannelBatch{}.Swap(&batch);
   }

@@ -4,8 +4,6 @@
 #include "weir/connectors/sql.hpp"
 #include "weir/streams/steps.hpp"
 
-#include <cstring>
-
 namespace weir::messaging {
 namespace {
 
@@ -26,7 +24,7 @@ struct memory_of {
 template <class Plain>
 Plain from_memory(std::string_view bytes) noexcept {
   Plain value{};
-  std::memcpy(&value, bytes.data(), sizeof value);
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
 }
 

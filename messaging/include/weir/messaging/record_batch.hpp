@@ -23,7 +23,7 @@ public:
 
   /// True once it is large enough to be worth handing on, while it still fits in the cache.
   [[nodiscard]] bool full() const noexcept {
-    return bytes_.size() >= weir::detail::max_batch_bytes || size() >= 1024;
+    return bytes_.size() >= weir::detail::max_batch_bytes || size() >= max_records;
   }
 
   void reserve(std::size_t count, std::size_t bytes);
@@ -33,6 +33,8 @@ public:
 
 private:
   friend class record_batch;
+
+  static constexpr std::size_t max_records = 1024; // A channel's default capacity.
 
   void describe_next(const metadata& about);
 

@@ -12,7 +12,6 @@ template <class T>
 class queue final : public queue_base {
 public:
   using batch = std::vector<message<T>>;
-  using queue_base::push;
 
   /// Leaves `more` empty.
   void push(batch& more) {
