@@ -1,6 +1,7 @@
 #include "summer.hpp"
 
 #include "weir/remote.hpp"
+#include "weir/remote/detail/host_and_port.hpp"
 
 #include <numeric>
 
@@ -66,8 +67,7 @@ void serve(number size) {
                       }));
   node.offer("share", weir::range(0, size / many_streams) | weir::map(make_reading));
   node.expose("sums", actors.spawn<summer>());
-  serve_on(
-      static_cast<std::uint16_t>(std::stoi(node.address().substr(node.address().rfind(':') + 1))));
+  serve_on(weir::detail::host_and_port{node.address()}.port);
 }
 
 double remote_stream(number size) {

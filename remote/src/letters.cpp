@@ -33,7 +33,7 @@ owned<letter> open_letter(const signature_codec& codec, std::string_view bytes,
   if (bytes.size() > max_bytes) {
     throw too_large(message, bytes.size(), max_bytes);
   }
-  if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
+  if (!parse(message, bytes)) {
     throw unreadable(message);
   }
   static_cast<wire_letter&>(*opened).caller = caller;

@@ -157,7 +157,7 @@ const std::vector<run_scope*>& wake_list::take() noexcept {
 }
 
 void stream_host::run(task<> work) const noexcept {
-  guarded([&] { parent_->spawn<stream_actor>(std::move(work)); });
+  guarded([&] { spawn_task(*parent_, std::move(work)); });
 }
 
 any_ref spawn_task(context& parent, task<> work) {

@@ -90,12 +90,6 @@ private:
     }
   }
 
-  [[nodiscard]] error never_came_back(const error& why) const {
-    return {errc::connection_lost,
-            fmt::format("the connection was lost and did not come back within {}: {}",
-                        to_string(node_->options().resume_grace), why.what())};
-  }
-
   void peer_ended() override { close({}); }
   void peer_cancelled() override {}
   void ended_here(const result<void>& /*outcome*/) override {}

@@ -15,6 +15,10 @@ inline amount& operator+=(amount& total, amount more) noexcept {
   return total = {total.elements + more.elements, total.bytes + more.bytes};
 }
 
+[[noreturn]] inline void throw_over_credit() {
+  throw error{errc::limit_exceeded, "the peer sent more elements than were asked for"};
+}
+
 class send_account {
 public:
   explicit send_account(bool keeps_frames) noexcept : keeps_frames_{keeps_frames} {}
@@ -83,7 +87,7 @@ public:
   void received(const element_batch& batch) {
     if (batch.elements.size() > granted_.elements - received_.elements
         || received_.bytes + batch.bytes - batch.elements.back().size() >= granted_.bytes) {
-      throw error{errc::limit_exceeded, "the peer sent more elements than were asked for"};
+      throw_over_credit();
     }
     received_ += {batch.elements.size(), batch.bytes};
   }

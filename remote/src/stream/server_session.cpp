@@ -41,15 +41,14 @@ private:
       fail(why);
       return;
     }
-    const duration patience = node_->options().resume_grace;
-    node_->after(patience, [self = std::static_pointer_cast<server_session>(shared_from_this()),
-                            broken = generation_, patience] {
-      const std::scoped_lock lock{self->mutex_};
-      if (self->generation_ == broken && !self->closed_) {
-        self->fail({errc::connection_lost,
-                    "the connection was lost and did not come back within " + to_string(patience)});
-      }
-    });
+    node_->after(node_->options().resume_grace,
+                 [self = std::static_pointer_cast<server_session>(shared_from_this()),
+                  broken = generation_, why] {
+                   const std::scoped_lock lock{self->mutex_};
+                   if (self->generation_ == broken && !self->closed_) {
+                     self->fail(self->never_came_back(why));
+                   }
+                 });
   }
 
   void peer_ended() override {}

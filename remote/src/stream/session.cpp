@@ -20,7 +20,7 @@ stream_frame::stream_frame(std::string bytes) {
     switch (field) {
     case v1::StreamFrame::kElementsFieldNumber:
       if (batch.elements.size() == max_window_elements) {
-        throw error{errc::limit_exceeded, "the peer sent more elements than were asked for"};
+        throw_over_credit();
       }
       if (batch.elements.empty()) {
         batch.elements.reserve(
@@ -248,7 +248,7 @@ void stream_session::handle(stream_frame frame) {
 void stream_session::send_control(v1::StreamFrame frame) {
   if (call_) {
     receiving_.write(*frame.mutable_credit());
-    frame.set_cancel(frame.cancel() || !reading_);
+    frame.set_cancel(!reading_);
     call_->send(frame_of(frame));
   }
 }
@@ -272,6 +272,12 @@ void stream_session::fail(const error& why) noexcept {
   failure_.emplace(why.code(), title_ + ": " + why.what(), why);
   end_input(tl::make_unexpected(*failure_));
   close(end_frame_ && in_step_ ? result<void>{} : tl::make_unexpected(why));
+}
+
+error stream_session::never_came_back(const error& why) const {
+  return {errc::connection_lost, "the connection was lost and did not come back within "
+                                     + to_string(node_->options().resume_grace) + ": "
+                                     + why.what()};
 }
 
 void stream_session::close(const result<void>& outcome) noexcept {

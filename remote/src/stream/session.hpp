@@ -59,6 +59,7 @@ protected:
   void send_control(v1::StreamFrame frame = {});
   void end_input(result<void> outcome) noexcept;
   void fail(const error& why) noexcept;
+  [[nodiscard]] error never_came_back(const error& why) const;
 
   /// Lets go of the call, once nothing is left to say.
   virtual void close(const result<void>& outcome) noexcept;
