@@ -1,6 +1,6 @@
 #include "weather.hpp"
 
-#include "weir/actors/system.hpp"
+#include "weir/actors/run.hpp"
 
 #include <CLI/CLI.hpp>
 

@@ -114,7 +114,7 @@ private:
 
 using worker_ref = ref<worker::protocol>;
 
-inline const supervisor_options patient{.restarts = UINT32_MAX};
+inline const supervisor_options patient{.restarts = unlimited};
 
 /// The code of the error that `outcome` ends in, if it does. This uses the future up.
 template <class T>
