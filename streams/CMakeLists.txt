@@ -1,9 +1,8 @@
 find_package(OpenSSL REQUIRED)
 find_package(fmt REQUIRED)
-find_package(spdlog REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 weir_add_module(streams
   SOURCES ${sources}
   PUBLIC weir::actors
-  PRIVATE OpenSSL::Crypto fmt::fmt spdlog::spdlog)
+  PRIVATE OpenSSL::Crypto fmt::fmt)

@@ -51,6 +51,21 @@ TEST_CASE("a stream_writer that is dropped unclosed cancels its sink") {
   CHECK(cancelled);
 }
 
+TEST_CASE("a stream_writer that outlives the actor that made it fails, and does not hang") {
+  using writer = std::optional<weir::stream_writer<int>>;
+  struct maker {
+    using protocol = weir::protocol<>;
+    explicit maker(writer* made) { made->emplace(weir::ignore()); }
+  };
+  world actors;
+  writer orphan;
+  const auto parent = actors.spawn<maker>(&orphan);
+  parent.stop();
+  parent.stopped().get();
+  CHECK_THROWS_WITH(actors.run(orphan.value().write(1)),
+                    Catch::Matchers::ContainsSubstring("its sink had ended"));
+}
+
 TEST_CASE("a stop token drains a stream, whether it is requested before or during the run") {
   std::stop_source stop;
   const auto stop_at_ten = [&](int each) { static_cast<void>(each == 10 && stop.request_stop()); };

@@ -41,7 +41,9 @@ task<bool> offer(const for_one_route& returned, const definition& kind, const le
   for (const leftover& each : returned.messages) {
     door.tell(given_back(each, kind));
   }
-  const auto taken = co_await door.try_ask(v1::Detach{}, kind.options.stop_deadline);
+  v1::Detach last;
+  last.set_gives_back(true);
+  const auto taken = co_await door.try_ask(last, kind.options.stop_deadline);
   co_return taken || !held.serves(now())
       || (taken.error().code() != errc::stopped && door.endpoint().alive());
 }

@@ -60,8 +60,9 @@ public:
     }
   }
 
-  void on(v1::Detach /*asked*/, promise<void> done) {
+  void on(const v1::Detach& asked, promise<void> done) {
     owner_.forget();
+    all_given_back_ = all_given_back_ || asked.gives_back();
     detach(std::move(done));
   }
 
@@ -102,6 +103,7 @@ private:
       sent.questions = asks_.take_since(first_ask);
       queue_->put_back(std::move(sent));
     } else {
+      last_taker_ = door;
       asks_.leave_with(door, first_ask);
       if (!accepted || lost_on_the_way_) {
         lost(door, receipt ? error{errc::connection_lost, "its link broke"} : receipt.error());
@@ -136,6 +138,10 @@ private:
       detaching_.push_back(std::move(done));
       return;
     }
+    if (!std::exchange(all_given_back_, false)) {
+      done.set();
+      return;
+    }
     if (ending_ && !given_back_.empty() && queue_->backlog() == 0) {
       drop_given_back(); // No flush would wait for it, so the owner keeps it.
       done.fail(has_left());
@@ -162,6 +168,7 @@ private:
     asks_.fail(door,
                {errc::connection_lost, fmt::format("the owner of a shard of \"{}\" was lost: {}",
                                                    kind_.options.name, why.what())});
+    all_given_back_ = all_given_back_ || door == last_taker_;
     detach({});
   }
 
@@ -186,9 +193,11 @@ private:
   open_asks asks_;
 
   shard_door on_the_way_to_;
+  shard_door last_taker_;
   bool lost_on_the_way_ = false;
   bool ending_ = false;
   std::deque<parcel> given_back_;
+  bool all_given_back_ = false; // Put back in parts, the later would come first.
   std::vector<promise<void>> detaching_;
 };
 

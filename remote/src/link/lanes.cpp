@@ -8,8 +8,9 @@ namespace {
 /// About what a waiting letter takes beyond its content, so that empty ones count too.
 constexpr std::size_t letter_bytes = 128;
 
-/// A wide window saves a busy channel from waiting for grants, but holds more here if it stalls.
-constexpr long max_advanced_channels = 8;
+/// A wide window saves a busy channel from waiting for grants, but holds 3 MiB more here if it
+/// stalls. So one channel may have it for each of these that the peer is allowed.
+constexpr std::size_t bytes_for_each_advance = std::size_t{32} << 20U;
 
 } // namespace
 
@@ -30,6 +31,11 @@ void in_channel::grant() {
   from->respond([&](outbox& out) { out.put_control(control); });
 }
 
+lanes::lanes(context& ctx, std::size_t max_bytes, std::function<void()> emptied)
+    : ctx_{ctx}, emptied_{std::move(emptied)},
+      most_advanced_{static_cast<long>(max_bytes / bytes_for_each_advance)} {
+}
+
 lanes::~lanes() {
   for (auto& [actor, lane] : waiting_) {
     for (entry& each : lane) {
@@ -47,7 +53,7 @@ void lanes::deliver(const std::shared_ptr<in_channel>& channel, owned<letter> me
   if (lane == waiting_.end()) {
     if (actor.endpoint().try_tell(message)) {
       if (channel->done.elements > channel_window.elements && !channel->advance
-          && advance_.use_count() <= max_advanced_channels) [[unlikely]] {
+          && advance_.use_count() <= most_advanced_) [[unlikely]] {
         channel->advance = advance_;
         channel->grant();
       }

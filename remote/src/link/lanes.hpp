@@ -44,7 +44,7 @@ struct in_channel {
 /// It lives in the reader.
 class lanes {
 public:
-  lanes(context& ctx, std::function<void()> emptied) : ctx_{ctx}, emptied_{std::move(emptied)} {}
+  lanes(context& ctx, std::size_t max_bytes, std::function<void()> emptied);
   lanes(const lanes&) = delete;
   lanes& operator=(const lanes&) = delete;
 
@@ -74,6 +74,7 @@ private:
   std::function<void()> emptied_;
   std::unordered_map<const endpoint*, std::deque<entry>> waiting_;
   std::size_t bytes_ = 0;
+  long most_advanced_;
   std::shared_ptr<void> advance_ = std::make_shared<bool>(); // Its count is of those granted.
 };
 

@@ -24,7 +24,7 @@ public:
 
   link_reader(context& ctx, std::shared_ptr<node_core> node, std::uint64_t peer)
       : ctx_{ctx}, node_{std::move(node)}, peer_{peer},
-        lanes_{ctx, [this] { stop_if_finished(); }} {}
+        lanes_{ctx, node_->options().max_buffered_bytes, [this] { stop_if_finished(); }} {}
 
   link_reader(const link_reader&) = delete;
   link_reader& operator=(const link_reader&) = delete;

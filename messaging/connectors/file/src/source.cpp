@@ -9,6 +9,7 @@
 #include "weir/streams/generator.hpp"
 
 #include <fstream>
+#include <mutex>
 
 namespace weir::messaging {
 namespace {
@@ -35,6 +36,8 @@ void save_position(const fs::path& file, std::uint64_t lines) {
   if (file.empty()) {
     return;
   }
+  static std::mutex one_at_a_time; // A run's last save may overlap the first of its successor.
+  const std::scoped_lock lock{one_at_a_time};
   const fs::path fresh = file.string() + ".new";
   if (!(std::ofstream{fresh} << lines << '\n'
                              << std::flush)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "weir/streams/detail/channel.hpp"
+#include "weir/streams/detail/single_use.hpp"
 #include "weir/streams/run.hpp"
 
 namespace weir {
@@ -11,8 +12,6 @@ any_ref spawn_task(context& parent, task<> work);
 
 /// Lets another core run the actor that this one has just woken.
 void share_work() noexcept;
-
-std::exception_ptr producer_stopped();
 
 /// The terminal that writes a channel.
 template <class Upstream>
@@ -56,26 +55,14 @@ private:
 
 /// Ends a channel whose producer is dropped, even before it has started.
 template <class T>
-struct close_channel {
-  void operator()(channel<T>* open) const noexcept { open->close(producer_stopped()); }
-
-  std::shared_ptr<channel<T>> kept;
-};
-
-template <class T>
-using channel_writer = std::unique_ptr<channel<T>, close_channel<T>>;
-
-template <class T>
-channel_writer<T> writer_of(const std::shared_ptr<channel<T>>& target) {
-  return {target.get(), {target}};
-}
+using channel_writer = membership<channel<T>, &channel<T>::producer_gone>;
 
 /// Runs `upstream` into a channel, and closes that however it ends.
 template <source_like Source>
 task<> pump(Source upstream, channel_writer<element_of<Source>> to) {
   try {
     co_await drive(std::move(upstream), [&to](auto stage, run_scope& scope) {
-      return sending{std::move(stage), *to, scope};
+      return sending{std::move(stage), *to.share(), scope};
     });
     to->close();
   } catch (...) {
@@ -93,7 +80,8 @@ inline auto hop() {
       using element = element_of<Source>;
       auto between = std::make_shared<detail::channel<element>>();
       return detail::receiving<element>{
-          between, scope, scope.spawn(detail::pump(upstream, detail::writer_of(between)))};
+          between, scope,
+          scope.spawn(detail::pump(upstream, detail::channel_writer<element>{between}))};
     }};
   }};
 }

@@ -54,11 +54,16 @@ public:
     return progress::ready;
   }
 
+  /// Only the first call counts.
   void sink_ended(result<void> outcome) {
     const std::scoped_lock lock{mutex_};
-    outcome_ = std::move(outcome);
-    answer_all();
+    if (!outcome_) {
+      outcome_ = std::move(outcome);
+      answer_all();
+    }
   }
+
+  void sink_gone() noexcept { sink_ended(tl::make_unexpected(sink_has_ended())); }
 
 private:
   [[nodiscard]] error refusal() const {
@@ -107,7 +112,7 @@ class stream_writer {
 public:
   template <detail::operation_like Sink>
   explicit stream_writer(Sink sink)
-      : runner_{detail::spawn_task(this_actor(), run(line_, std::move(sink)))} {}
+      : runner_{detail::spawn_task(this_actor(), run(sink_side{line_}, std::move(sink)))} {}
 
   /// Ready once the sink has taken `element`, in the order of the calls. Cancelling the wait leaves
   /// it unwritten. Fails as the sink did, or with `errc::stopped` if that has ended or is closed.
@@ -117,18 +122,20 @@ public:
   future<> close() const { return line_->close(); }
 
 private:
-  using shared_line = std::shared_ptr<detail::write_line<T>>;
+  using line = detail::write_line<T>;
+  using sink_side = detail::membership<line, &line::sink_gone>;
 
   template <class Sink>
-  static task<> run(shared_line line, Sink sink) {
-    const pipeline written{
-        [line](run_scope& scope) { return detail::taking_writes<T>{line, scope.waker()}; },
-        "stream_writer"};
+  static task<> run(sink_side given, Sink sink) {
+    const pipeline written{[shared = given.share()](run_scope& scope) {
+                             return detail::taking_writes<T>{shared, scope.waker()};
+                           },
+                           "stream_writer"};
     const auto outcome = co_await attempt(written | std::move(sink));
-    line->sink_ended(outcome ? result<void>{} : tl::make_unexpected(outcome.error()));
+    given->sink_ended(outcome ? result<void>{} : tl::make_unexpected(outcome.error()));
   }
 
-  shared_line line_ = std::make_shared<detail::write_line<T>>();
+  std::shared_ptr<line> line_ = std::make_shared<line>();
   stop_guard runner_;
 };
 

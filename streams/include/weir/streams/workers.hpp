@@ -9,9 +9,8 @@
 namespace weir {
 
 /// A changing set of named workers for `distribute`. A worker is a flow, local or remote, that
-/// gives exactly one result for each element, in order. It may be run many times.
-/// Copies are the same set, and any thread may
-/// change it while streams run.
+/// gives exactly one result for each element, in order. It may be run many times. Copies are the
+/// same set, and any thread may change it while streams run.
 template <class In, class Out>
 class workers {
 public:

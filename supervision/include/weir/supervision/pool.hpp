@@ -10,8 +10,8 @@ struct round_robin {};
 /// The member with the fewest messages waiting or in hand. Only this routing can be elastic.
 struct least_loaded {};
 
-/// One queue for all: a message waits in the pool until a member is free to take it, so none is
-/// ever behind a member that is slow or waits for its restart.
+/// One queue for all: a message waits in the pool until a member has finished its last, so none is
+/// behind a message that is slow, or behind the restart that one has caused.
 struct first_free {};
 
 /// A copy to every member. An ask is answered by the first member.

@@ -18,7 +18,7 @@ struct branch_link {
     writer.wake();
   }
 
-  void writer_gone() noexcept { pipe.close(producer_stopped()); }
+  void writer_gone() noexcept { pipe.producer_gone(); }
 
   channel<T> pipe;
   batch<T> held; // The reader's, until it has gone.

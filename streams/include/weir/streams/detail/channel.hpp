@@ -7,6 +7,8 @@
 
 namespace weir::detail {
 
+std::exception_ptr producer_stopped();
+
 /// A bounded buffer from one actor to another, crossed a batch at a time.
 template <class T>
 class channel {
@@ -52,6 +54,8 @@ public:
       wake(consumer_, lock);
     }
   }
+
+  void producer_gone() noexcept { close(producer_stopped()); }
 
   // The consumer's side.
 

@@ -69,8 +69,9 @@ private:
 } // namespace detail
 
 /// Passes each element on once `side` has taken a copy, so the slower of the two sets the pace. It
-/// holds what was demanded, up to 4,096 elements or 256 KB. The end waits for `side` to finish, and
-/// a cancel cancels it. If `side` fails, so does the stream; if it ends early, the stream goes on.
+/// holds what was demanded, up to 4,096 elements or 256 KiB. The end waits for `side` to finish,
+/// and a cancel cancels it. If `side` fails, so does the stream; if it ends early, the stream goes
+/// on.
 template <detail::operation_like Sink>
 auto also_to(Sink side) {
   return stage_operation([side = std::move(side)](auto upstream, run_scope& scope) {

@@ -84,7 +84,7 @@ private:
 } // namespace detail
 
 /// `combine(a, b, ...)` of the sources' first elements, then of their second, and so on. Each
-/// source gets the demand, and at most 512 elements or 256 KB of it wait for their partners. It
+/// source gets the demand, and at most 512 elements or 256 KiB of it wait for their partners. It
 /// ends with the shortest, and cancels the others. A failure follows what can be paired at once.
 template <std::copy_constructible Combine, source_like... Sources>
   requires(sizeof...(Sources) > 0 && std::invocable<Combine&, element_of<Sources>...>)

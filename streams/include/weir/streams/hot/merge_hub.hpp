@@ -10,7 +10,7 @@ namespace weir {
 template <class T>
 class merge_hub {
 public:
-  /// Each producer is pulled up to `buffer` elements, or 256 KB, ahead of the consumer.
+  /// Each producer is pulled up to `buffer` elements, or 256 KiB, ahead of the consumer.
   explicit merge_hub(std::size_t buffer = 256)
       : merge_hub{buffer, std::make_shared<detail::confluence<T>>()} {}
 
