@@ -1,5 +1,5 @@
-#include "weir/messaging/detail/cutting.hpp"
 #include "weir/messaging/record_batch.hpp"
+#include "weir/streams/detail/cutting.hpp"
 
 namespace weir::messaging {
 namespace {
@@ -51,7 +51,7 @@ flow<record, record_batch> packed() {
 
 flow<record_batch, record> unpacked() {
   return stage_operation([](any_stage<record_batch> upstream, run_scope&) {
-    return detail::cutting{std::move(upstream), unpacker{}};
+    return weir::detail::cutting{std::move(upstream), unpacker{}};
   });
 }
 

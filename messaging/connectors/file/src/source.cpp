@@ -1,9 +1,9 @@
 #include "ends.hpp"
 
 #include "weir/actors/blocking.hpp"
-#include "weir/messaging/detail/cutting.hpp"
 #include "weir/messaging/detail/poll_session.hpp"
 #include "weir/messaging/offset_ledger.hpp"
+#include "weir/streams/detail/cutting.hpp"
 #include "weir/streams/files.hpp"
 #include "weir/streams/flat_map.hpp"
 #include "weir/streams/generator.hpp"
@@ -142,7 +142,7 @@ public:
 
 private:
   detail::polling answers_;
-  detail::cutting<any_stage<text_block>, line_batcher> lines_;
+  weir::detail::cutting<any_stage<text_block>, line_batcher> lines_;
 };
 
 } // namespace

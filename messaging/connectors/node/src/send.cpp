@@ -1,6 +1,6 @@
 #include "in_flight.hpp"
 
-#include "weir/messaging/detail/cutting.hpp"
+#include "weir/streams/detail/cutting.hpp"
 #include "weir/streams/sources.hpp"
 #include "weir/streams/windows.hpp"
 
@@ -106,7 +106,7 @@ task<> send_all(source<record_batch> records, peer there, std::string name, std:
       ready();
     }
     const auto as_batches = stage_operation([sent, limit](auto upstream, run_scope&) {
-      return detail::cutting{std::move(upstream), wire_batcher{sent, limit}};
+      return weir::detail::cutting{std::move(upstream), wire_batcher{sent, limit}};
     });
     co_await (std::move(records) | chunk_within(std::chrono::milliseconds{1}, {.bytes = 1 << 17})
               | as_batches | reader

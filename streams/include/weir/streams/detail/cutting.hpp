@@ -4,7 +4,7 @@
 
 #include <optional>
 
-namespace weir::messaging::detail {
+namespace weir::detail {
 
 /// The stage that takes one large element at a time, and emits the pieces that a cutter makes:
 ///
@@ -12,6 +12,7 @@ namespace weir::messaging::detail {
 ///     void add(In&&);                           // only while it is empty
 ///     bool empty();
 ///     void cut(std::size_t demand, Emit& emit); // as a stage would pull
+///     void finish();                            // optional: upstream has completed
 template <class Upstream, class Cutter>
 class cutting {
 public:
@@ -40,10 +41,13 @@ public:
     if (!ended_ || !cutter_.empty()) {
       return progress::ready;
     }
-    if (!*ended_) {
-      ended_->error().raise();
+    value_or_raise(*ended_);
+    if constexpr (requires { cutter_.finish(); }) {
+      if (!std::exchange(finished_, true)) {
+        cutter_.finish();
+      }
     }
-    return progress::done;
+    return cutter_.empty() ? progress::done : progress::ready;
   }
 
   [[nodiscard]] const Cutter& cutter() const noexcept { return cutter_; }
@@ -52,6 +56,7 @@ private:
   Upstream upstream_;
   Cutter cutter_;
   std::optional<result<void>> ended_;
+  bool finished_ = false;
 };
 
-} // namespace weir::messaging::detail
+} // namespace weir::detail
