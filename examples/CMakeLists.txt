@@ -13,6 +13,7 @@ endfunction()
 add_example(hello LINK weir::streams weir::supervision PRINTS "385\n")
 
 foreach(folder IN ITEMS
-    actors supervision streams reactive upload remote node_client weather cluster messaging observe)
+    actors supervision streams reactive upload remote node_client weather cluster chat messaging
+    observe)
   add_subdirectory(${folder})
 endforeach()

@@ -117,7 +117,12 @@ context& cluster::parent() const noexcept {
 
 std::shared_ptr<const detail::route_table>
 cluster::place(placement_options options, detail::entity_kind kind, bool singleton) const {
+  keys::expect_text(options.role);
   return detail::start_placement(core_, std::move(options), std::move(kind), singleton);
+}
+
+detail::topic_site cluster::site_of(const std::string& topic_name) const {
+  return {core_, keys::folder(keys::topics, topic_name)};
 }
 
 std::shared_ptr<void> cluster::shared(const std::string& key, bool kept,

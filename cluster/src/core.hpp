@@ -4,6 +4,7 @@
 #include "lease.hpp"
 #include "services/lister.hpp"
 #include "sharding/placement.hpp"
+#include "topics/topic_table.hpp"
 #include "view.hpp"
 
 namespace weir::detail {
@@ -57,6 +58,7 @@ public:
   const node self;
   const cluster_options options;
   const std::shared_ptr<registry_view> view = std::make_shared<registry_view>();
+  topic_table topics{view};
 
 private:
   friend class cluster_member;

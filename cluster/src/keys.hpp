@@ -17,16 +17,11 @@ inline const std::string shards = "shards/";
 inline const std::string users = "users/";
 inline const std::string owners = "owners/";
 
-/// The prefix of all that belongs to `name`.
-inline std::string folder(const std::string& kind, const std::string& name) {
-  constexpr std::size_t longest = 200;
-  if (name.empty() || name.size() > longest || name.find('/') != std::string::npos) {
-    throw error{errc::invalid_argument, "\"" + name.substr(0, longest)
-                                            + "\" cannot be a name in a cluster: names have 1 to "
-                                              "200 bytes and no /"};
-  }
-  return kind + name + '/';
-}
+/// Throws `errc::invalid_argument` unless `name` is UTF-8, as Protobuf's strings must be.
+void expect_text(std::string_view name);
+
+/// The prefix of all that belongs to `name`. Throws `errc::invalid_argument` for a bad one.
+std::string folder(const std::string& kind, const std::string& name);
 
 /// The number in `owners/NUMBER`, if the key is of that form.
 inline std::optional<std::uint32_t> shard_in(std::string_view key) {

@@ -1,5 +1,6 @@
 #include "ask_each.hpp"
 #include "core.hpp"
+#include "keys.hpp"
 #include "services/beacon.hpp"
 
 namespace weir::detail {
@@ -22,6 +23,7 @@ public:
     start_beacon(ctx, core_);
     core_->agent_ = spawn_agent(ctx, core_, std::move(keeper));
     core_->lister_ = spawn_lister(ctx, core_);
+    ctx.launch(core_->topics.follow());
     ctx.watch(core_->agent_, [this](exit_reason reason) { ctx_.stop(std::move(reason)); });
   }
 
@@ -86,6 +88,7 @@ private:
 std::shared_ptr<cluster_core> cluster_core::start(context& owner, const node& self,
                                                   const cluster_options& options,
                                                   std::unique_ptr<registry> keeper) {
+  std::ranges::for_each(options.roles, keys::expect_text);
   auto core = std::make_shared<cluster_core>(self, options);
   owner.spawn<cluster_member>(owner.self(), core, std::move(keeper));
   static_cast<void>(core->keep_membership());

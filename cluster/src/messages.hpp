@@ -7,8 +7,9 @@
 namespace weir::detail {
 
 template <class Message>
-  requires(occurrences<Message, v1::Parcel, v1::Answer, v1::Detach, v1::Settle, v1::GrantLease,
-                       v1::RenewLease, v1::RevokeLease, v1::CompareAndSet, v1::Poll> > 0)
+  requires(occurrences<Message, v1::Parcel, v1::Answer, v1::Detach, v1::Settle, v1::CatchUp,
+                       v1::GrantLease, v1::RenewLease, v1::RevokeLease, v1::CompareAndSet,
+                       v1::Poll> > 0)
 inline constexpr bool is_hint<Message> = true;
 
 } // namespace weir::detail

@@ -18,6 +18,7 @@ void registry_view::apply(registry::changes news) {
     }
   }
   for (record& each : news.records) {
+    revision_ = std::max(revision_, each.revision);
     const auto known = records_.find(each.key);
     if (each.erased) {
       if (known != records_.end()) {
@@ -28,6 +29,10 @@ void registry_view::apply(registry::changes news) {
       const std::string key = each.key;
       records_.insert_or_assign(key, std::move(each));
     }
+  }
+  for (auto each = awaited_.begin(); each != awaited_.end() && each->first <= revision_;
+       each = awaited_.erase(each)) {
+    each->second.set();
   }
   if (!std::exchange(loaded_, true)) {
     std::ranges::for_each(followers_, &follower::wake);
@@ -60,6 +65,7 @@ void registry_view::close(const error& why) {
   const std::scoped_lock lock{mutex_};
   closed_ = why;
   records_.clear();
+  awaited_.clear();
   std::ranges::for_each(followers_, &follower::wake);
 }
 
@@ -77,6 +83,20 @@ std::vector<record> registry_view::list(const std::string& prefix) const {
     found.push_back(each->second);
   }
   return found;
+}
+
+std::uint64_t registry_view::revision() const {
+  const std::scoped_lock lock{mutex_};
+  return revision_;
+}
+
+void registry_view::when_at(std::uint64_t wanted, promise<void> done) {
+  const std::scoped_lock lock{mutex_};
+  if (wanted <= revision_) {
+    done.set();
+  } else {
+    awaited_.emplace(wanted, std::move(done));
+  }
 }
 
 follower::follower(std::shared_ptr<registry_view> view, std::string prefix)

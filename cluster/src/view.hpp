@@ -26,6 +26,12 @@ public:
   [[nodiscard]] std::optional<record> find(const std::string& key) const;
   [[nodiscard]] std::vector<record> list(const std::string& prefix) const;
 
+  /// That of the latest change.
+  [[nodiscard]] std::uint64_t revision() const;
+
+  /// Completes `done` once this has every change up to `wanted`.
+  void when_at(std::uint64_t wanted, promise<void> done);
+
 private:
   friend follower;
 
@@ -35,6 +41,8 @@ private:
   mutable std::mutex mutex_;
   std::map<std::string, record> records_;
   std::list<follower*> followers_;
+  std::uint64_t revision_ = 0;
+  std::multimap<std::uint64_t, promise<void>> awaited_;
   bool loaded_ = false;
   std::optional<error> closed_;
 };

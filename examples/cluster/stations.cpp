@@ -14,12 +14,11 @@ namespace stations {
 namespace {
 
 using namespace std::chrono_literals;
-using service = weir::entities<station::protocol>;
 
 constexpr int station_count = 100;
 
 // [shard]
-service shard(const weir::cluster& cluster, const std::string& node) {
+weir::entities<station::protocol> shard(const weir::cluster& cluster, const std::string& node) {
   return cluster.shard<station>({.name = "station", .role = "stations"}, cluster.route(archives),
                                 node);
 }
@@ -39,7 +38,7 @@ weir::task<> host(weir::context& ctx, std::string name, std::string seed) {
 
 /// Sends each station a reading, and prints who answered for how many. Returns true if all
 /// answered, and the newest node has its share.
-weir::task<bool> survey(service all, std::string newest) {
+weir::task<bool> survey(weir::entities<station::protocol> all, std::string newest) {
   std::vector<weir::try_future<Summary>> reports;
   for (int each = 0; each < station_count; ++each) {
     Reading reading;
@@ -71,7 +70,7 @@ weir::task<> direct(weir::context& ctx, int seconds) {
   const weir::observer observer{ctx, node, cluster, {.dashboard = true}};
   fmt::print("dashboard: {}\n", observer.dashboard_url());
   co_await cluster.provide(archives, ctx.spawn<archive>());
-  const service all = shard(cluster, "seed");
+  const auto all = shard(cluster, "seed");
 
   const weir::supervisor nodes{ctx, weir::one_for_one, {.name = "nodes"}};
   std::deque<weir::ref<weir::process_protocol>> running;

@@ -98,6 +98,16 @@ TEST_CASE("when the seed is lost owners step down, and when it is back their tok
       8);
 }
 
+TEST_CASE("a member whose seed has stopped says so") {
+  on_stage([](stage& s) {
+    s.form({"seed", "a"});
+    s.terminate("seed");
+    s.world.advance(5s);
+    REQUIRE_THROWS_WITH(s.world.run(s["a"].cluster.joined(1s)),
+                        ContainsSubstring("the seed seed:7400 has gone"));
+  });
+}
+
 TEST_CASE("a member that cannot join says why") {
   on_stage(
       [](stage& s) {

@@ -25,11 +25,6 @@ struct answerer {
   std::string host;
 };
 
-weir::source<Add> numbers(const std::string& sender, std::uint64_t count) {
-  return weir::range(std::uint64_t{1}, count + 1)
-         | weir::map([sender](std::uint64_t each) { return add(sender, each); });
-}
-
 asker provide_all(const member& at) {
   const std::string name = at.host.name;
   const asker actor = at.host.ctx.spawn<answerer>(answerer{name});
@@ -58,28 +53,6 @@ void form_with_replicas(stage& s) {
   provide_all(s["b"]);
   s.world.advance(100ms);
 }
-
-/// Runs a stream beside the test, and keeps what it gives and how it ends.
-template <class T>
-struct recording {
-  recording(stage& s, weir::source<T> stream) {
-    s.world.run([&](weir::context& ctx) { ctx.launch(record(std::move(stream), kept)); });
-  }
-
-  struct state {
-    std::vector<T> elements;
-    std::optional<weir::result<void>> end;
-  };
-
-  static weir::task<> record(weir::source<T> stream, std::shared_ptr<state> into) {
-    into->end = co_await weir::attempt(
-        stream | weir::for_each([into](T each) { into->elements.push_back(std::move(each)); }));
-  }
-
-  state* operator->() const { return kept.get(); }
-
-  std::shared_ptr<state> kept = std::make_shared<state>();
-};
 
 } // namespace
 
@@ -224,61 +197,6 @@ TEST_CASE("a distributed stream speeds up when a member joins, and loses nothing
             std::ranges::equal(results->elements, std::views::iota(1U, 12'001U), {}, &Add::number));
       },
       2);
-}
-
-TEST_CASE("a topic gives each publisher's messages to every subscriber, in order") {
-  on_stage(
-      [](stage& s) {
-        s.form({"seed", "a", "b"});
-        const auto listen = [&s](const std::string& name) {
-          return recording<Add>{s, s.world.run(s[name].cluster.subscribe<Add>("news"))};
-        };
-        const std::array heard{listen("a"), listen("a"), listen("b"), listen("seed")};
-        s.world.run(numbers("seed", 12'000)
-                    | weir::send_to(s["seed"].cluster.publisher<Add>("news")));
-        s.world.advance(1s);
-        for (const auto& each : heard) {
-          REQUIRE(
-              std::ranges::equal(each->elements, std::views::iota(1U, 12'001U), {}, &Add::number));
-        }
-        s.terminate("b");
-        s.world.advance(100ms);
-        REQUIRE(heard[2]->end.value().error().code() == errc::stopped);
-        s["a"].cluster.publisher<Add>("news").tell(add("a", 1));
-        s.world.advance(100ms);
-        REQUIRE(heard[3]->elements.back().sender() == "a");
-        REQUIRE(s.world.dead_letters() == 0);
-      },
-      2);
-}
-
-TEST_CASE("a slow subscriber fails or drops as it chose, and holds no one up") {
-  on_stage(
-      [](stage& s) {
-        s.form({"seed", "a"});
-        const auto listen = [&s](weir::buffer_overflow policy, weir::duration pace) {
-          auto all = s["a"].cluster.subscribe<Add>("news", {.elements = 4000, .when_full = policy});
-          return recording<Add>{s, s.world.run(std::move(all))
-                                       | weir::map_async(1, [pace](Add each) -> weir::task<Add> {
-                                           co_await weir::sleep(pace);
-                                           co_return each;
-                                         })};
-        };
-        const auto strict = listen(weir::default_topic_buffer.when_full, 1s);
-        const auto lossy = listen(weir::buffer_overflow::drop_oldest, 1s);
-        const auto quick = listen(weir::default_topic_buffer.when_full, 0s);
-        const auto news = s["seed"].cluster.publisher<Add>("news");
-        for (std::uint64_t number = 1; number <= 10'000; ++number) {
-          news.tell(add("seed", number));
-          s.world.advance(number % 1000 == 0 ? 100ms : 0ms);
-        }
-        REQUIRE(quick->elements.size() == 10'000);
-        s.world.advance(2h);
-        REQUIRE(strict->end.value().error().code() == errc::limit_exceeded);
-        REQUIRE(lossy->elements.size() < 10'000);
-        REQUIRE(lossy->elements.back().number() == 10'000);
-      },
-      1);
 }
 
 } // namespace cast

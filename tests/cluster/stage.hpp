@@ -123,6 +123,33 @@ inline void on_stage(const std::function<void(stage&)>& test, std::uint64_t seed
   });
 }
 
+inline weir::source<Add> numbers(const std::string& sender, std::uint64_t count) {
+  return weir::range(std::uint64_t{1}, count + 1)
+         | weir::map([sender](std::uint64_t each) { return add(sender, each); });
+}
+
+/// Runs a stream beside the test, and keeps what it gives and how it ends.
+template <class T>
+struct recording {
+  recording(stage& s, weir::source<T> stream) {
+    s.world.run([&](weir::context& ctx) { ctx.launch(record(std::move(stream), kept)); });
+  }
+
+  struct state {
+    std::vector<T> elements;
+    std::optional<weir::result<void>> end;
+  };
+
+  static weir::task<> record(weir::source<T> stream, std::shared_ptr<state> into) {
+    into->end = co_await weir::attempt(
+        stream | weir::for_each([into](T each) { into->elements.push_back(std::move(each)); }));
+  }
+
+  state* operator->() const { return kept.get(); }
+
+  std::shared_ptr<state> kept = std::make_shared<state>();
+};
+
 template <class Future>
 auto result_of(Future& awaited) {
   return std::move(awaited).get();

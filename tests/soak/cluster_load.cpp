@@ -47,7 +47,7 @@ weir::task<> ask_once(weir::ref<servant::protocol> asked) {
 
 weir::task<> hear_news(load here, std::vector<prometheus::Counter*> heard_from) {
   std::array<counting::Add, node_names.size()> latest;
-  const auto news = co_await here.cluster.subscribe<counting::Add>("news");
+  const auto news = co_await here.cluster.topic<counting::Add>("news").subscribe();
   co_await (news | weir::for_each([&](const counting::Add& each) {
               const auto from = static_cast<std::size_t>(each.sender().at(0) - node_names[0]);
               require(each.sender() != latest.at(from).sender()
@@ -59,7 +59,7 @@ weir::task<> hear_news(load here, std::vector<prometheus::Counter*> heard_from) 
 }
 
 weir::task<> subscribe_briefly(weir::cluster cluster) {
-  const auto flashes = co_await cluster.subscribe<counting::Add>("flashes");
+  const auto flashes = co_await cluster.topic<counting::Add>("flashes").subscribe();
   co_await (flashes | weir::take(3) | weir::ignore());
 }
 
@@ -77,7 +77,7 @@ void start_topics(const load& here) {
   here.repeat("publishing", 250ms, [group = here.cluster, said] {
     for (const char* topic : {"news", "news", "news", "flashes"}) {
       said->set_number(said->number() + 1);
-      group.publisher<counting::Add>(topic).tell(*said);
+      group.topic<counting::Add>(topic).publish(*said);
     }
   });
 }

@@ -1,6 +1,8 @@
 #include "kinds.hpp"
 #include "seed.hpp"
 
+#include "weir/actors/when.hpp"
+
 namespace weir::detail {
 namespace {
 
@@ -49,9 +51,29 @@ public:
   }
 
 private:
-  // It needs no deadline, since a lost link ends it. Nor is a reply that comes late a dead letter.
   template <class Request, class Reply = reply_to<Request, seed_ref::protocol>>
   task<Reply> ask(Request request) {
+    auto outcome = co_await attempt(ask_seed(std::move(request)));
+    if (!outcome) {
+      explain(outcome.error()).raise();
+    }
+    co_return std::move(*outcome);
+  }
+
+  // A seed that stops drops the polls that it holds, and refuses what comes after.
+  [[nodiscard]] error explain(const error& failure) const {
+    const std::string gone = "the seed " + host_.address() + " has gone";
+    if (failure.code() == errc::connection_lost) {
+      return {failure.code(), gone + " or is cut off: " + failure.what()};
+    }
+    return failure.code() == errc::broken_promise || failure.code() == errc::stopped
+               ? error{errc::unreachable, gone}
+               : failure;
+  }
+
+  // It needs no deadline, since a lost link ends it. Nor is a reply that comes late a dead letter.
+  template <class Request, class Reply = reply_to<Request, seed_ref::protocol>>
+  task<Reply> ask_seed(Request request) {
     if (!seed_ || !seed_.endpoint().alive()) {
       seed_ = co_await host_.find<seed_ref::protocol>(seed_name);
     }

@@ -8,6 +8,7 @@ namespace weir {
 std::unique_ptr<registry> open_registry(context& owner, const node& self,
                                         const cluster_options& options) {
   static_cast<void>(detail::keys::folder("", options.name));
+  std::ranges::for_each(options.roles, detail::keys::expect_text);
   if (options.lease < std::chrono::milliseconds{100} || options.lease > std::chrono::hours{1}) {
     throw error{errc::invalid_argument,
                 "a cluster's lease must be from 100ms to 1h, not " + to_string(options.lease)};

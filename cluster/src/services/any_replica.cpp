@@ -131,8 +131,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<routing> route_to_any_replica(context& ctx, route_target to) {
-  return std::make_unique<to_any_replica>(ctx, std::move(to));
+std::unique_ptr<routing> make_routing(context& ctx, route_target target) {
+  return std::make_unique<to_any_replica>(ctx, std::move(target));
 }
 
 } // namespace weir::detail

@@ -1,6 +1,7 @@
 #include "beacon.hpp"
 
 #include "core.hpp"
+#include "keys.hpp"
 #include "messages.hpp"
 
 #include "weir/actors/detail/watcher_list.hpp"
@@ -26,7 +27,7 @@ struct replica_use {
 
 class member_beacon {
 public:
-  using protocol = weir::protocol<void(v1::Settle)>;
+  using protocol = weir::protocol<void(v1::Settle), void(v1::CatchUp)>;
 
   explicit member_beacon(std::shared_ptr<cluster_core> core) noexcept : core_{std::move(core)} {}
 
@@ -35,9 +36,27 @@ public:
     add_waiter(static_cast<replica_use*>(use.get())->waiters, std::move(done));
   }
 
+  void on(const v1::CatchUp& asked, promise<void> done) const {
+    core_->view->when_at(asked.revision(), std::move(done));
+  }
+
 private:
   std::shared_ptr<cluster_core> core_;
 };
+
+namespace {
+
+// Not an `ask`, so that a reply which is no longer wanted is no dead letter.
+task<> await_heard(peer member, std::uint64_t revision) {
+  const auto beacon = co_await member.find<member_beacon::protocol>(beacon_name);
+  v1::CatchUp request;
+  request.set_revision(revision);
+  auto [reply, answer] = make_promise<void>();
+  beacon.forward(std::move(request), std::move(reply));
+  co_await std::move(answer);
+}
+
+} // namespace
 
 void start_beacon(context& parent, const std::shared_ptr<cluster_core>& core) {
   core->self.expose(beacon_name, parent.spawn<member_beacon>(core));
@@ -58,6 +77,24 @@ task<> await_no_use(peer member, std::string address, duration patience_to_reach
     request.set_address(std::move(address));
     static_cast<void>(co_await beacon->try_ask(std::move(request)));
   }
+}
+
+std::vector<peer> other_members(const cluster_core& core) {
+  std::vector<peer> others;
+  for (const record& each : core.view->list(keys::members)) {
+    if (std::string other = each.key.substr(keys::members.size()); other != core.self.address()) {
+      others.push_back(core.self.peer(std::move(other)));
+    }
+  }
+  return others;
+}
+
+task<> await_all_heard(const cluster_core& core, std::uint64_t revision, duration patience) {
+  std::vector<task<result<void>>> waits;
+  for (const peer& other : other_members(core)) {
+    waits.push_back(attempt(timeout(patience, await_heard(other, revision))));
+  }
+  co_await when_all(std::move(waits));
 }
 
 } // namespace weir::detail

@@ -19,4 +19,10 @@ std::shared_ptr<void> use_of_replicas_at(cluster_core& core, const std::string& 
 /// Finishes once the member holds no use of the replicas at `address`, or has had its time.
 task<> await_no_use(peer member, std::string address, duration patience_to_reach);
 
+std::vector<peer> other_members(const cluster_core& core);
+
+/// Finishes once each other member has the registry's changes up to `revision`, cannot be reached,
+/// or has used up `patience`.
+task<> await_all_heard(const cluster_core& core, std::uint64_t revision, duration patience);
+
 } // namespace weir::detail

@@ -10,12 +10,8 @@
 
 namespace weir::detail {
 
-inline std::string folder_of(audience_kind audience, const std::string& name) {
-  return keys::folder(audience == audience_kind::any_replica ? keys::services : keys::topics, name);
-}
-
 inline std::string service_folder(const std::string& name) {
-  return folder_of(audience_kind::any_replica, name);
+  return keys::folder(keys::services, name);
 }
 
 /// An actor's path is its own on its node, so listing it twice is once. A stream has no `actor`.

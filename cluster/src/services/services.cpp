@@ -27,27 +27,6 @@ std::vector<listing> listed(const cluster_core& core, const std::string& name) {
   return found;
 }
 
-/// Its answer is no dead letter if the caller does not wait for it.
-template <class Request>
-future<> ask_lister(const cluster_core& core, Request request) {
-  auto [done, outcome] = detail::make_promise_at<void>(core.lister().endpoint());
-  core.lister().forward(std::move(request), std::move(done));
-  return std::move(outcome);
-}
-
-future<> list(const cluster_core& core, const std::string& folder, const any_ref& actor,
-              const v1::ActorRef& packed) {
-  v1::ReplicaRecord replica;
-  replica.set_address(core.self.address());
-  if (actor) {
-    *replica.mutable_actor() = packed;
-  }
-  return ask_lister(
-      core,
-      detail::list_replica{
-          {}, detail::replica_key(folder, core.self.address(), packed), std::move(replica), actor});
-}
-
 task<> follow_hosts(std::shared_ptr<cluster_core> core, std::string folder,
                     std::function<void(const peer&)> added,
                     std::function<void(const std::string&)> removed) {
@@ -111,18 +90,22 @@ task<peer> pick(std::shared_ptr<cluster_core> core, std::string name, duration p
 
 } // namespace
 
-future<> cluster::list_stream(const std::string& name) const {
-  return list(*core_, service_folder(name), {}, {});
+void cluster::check_service_name(const std::string& name) {
+  static_cast<void>(service_folder(name));
 }
 
-future<> cluster::list_actor(detail::audience_kind audience, const std::string& name,
-                             const any_ref& actor, const v1::ActorRef& packed) const {
-  return list(*core_, detail::folder_of(audience, name), actor, packed);
+future<> cluster::list_stream(const std::string& name) const {
+  return detail::list_in(*core_, service_folder(name), {}, {});
+}
+
+future<> cluster::list_actor(const std::string& name, const any_ref& actor,
+                             const v1::ActorRef& packed) const {
+  return detail::list_in(*core_, service_folder(name), actor, packed);
 }
 
 future<> cluster::unlist(const std::string& name) const {
-  static_cast<void>(service_folder(name)); // So that a bad name is the caller's failure.
-  return ask_lister(*core_, detail::unlist_service{{}, name});
+  check_service_name(name);
+  return detail::unlist_from(*core_, name);
 }
 
 std::vector<listing> cluster::listings(const std::string& name) const {
@@ -150,8 +133,8 @@ void cluster::track(const std::string& name, std::function<void(const peer&)> ad
 }
 
 std::string cluster::key_of(const detail::route_target& target) {
-  return fmt::format("{}{}/{}", detail::folder_of(target.audience, target.name),
-                     target.options.idempotent, target.options.patience.count());
+  return fmt::format("{}{}/{}", service_folder(target.name), target.options.idempotent,
+                     target.options.patience.count());
 }
 
 } // namespace weir

@@ -12,7 +12,7 @@
 namespace weir::detail {
 
 target_list::target_list(context& ctx, const route_target& to)
-    : ctx_{ctx}, to_{to}, records_{to.core->view, folder_of(to.audience, to.name)} {
+    : ctx_{ctx}, to_{to}, records_{to.core->view, service_folder(to.name)} {
   ctx.launch(follow());
 }
 
@@ -53,10 +53,8 @@ void target_list::add(const listing& found) {
              fmt::format("{} is passed over: {}", found.key, refusal->what()));
     return;
   }
-  const bool is_service = to_.audience == audience_kind::any_replica;
-  all_.push_back(std::make_shared<listed_actor>(
-      listed_actor{found.key, std::move(actor), found.leaving,
-                   is_service ? use_of_replicas_at(*to_.core, found.address) : nullptr}));
+  all_.push_back(std::make_shared<listed_actor>(listed_actor{
+      found.key, std::move(actor), found.leaving, use_of_replicas_at(*to_.core, found.address)}));
   ctx_.launch(mind(all_.back()), found.key);
   ++arrivals_;
   for (promise<void>& each : std::exchange(waiting_, {})) {
@@ -80,12 +78,6 @@ owned<letter> copy_of(letter& message, const signature_codec& codec) {
     set_trace(*copy, trace_ptr{active_trace});
   }
   return copy;
-}
-
-std::unique_ptr<routing> make_routing(context& ctx, route_target target) {
-  return target.audience == audience_kind::any_replica
-             ? route_to_any_replica(ctx, std::move(target))
-             : route_to_every_subscriber(ctx, std::move(target));
 }
 
 } // namespace weir::detail

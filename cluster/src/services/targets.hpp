@@ -5,7 +5,6 @@
 #include "weir/cluster/detail/router.hpp"
 #include "weir/cluster/service.hpp"
 
-// What the two kinds of router have in common.
 namespace weir::detail {
 
 struct listed_actor {
@@ -52,8 +51,5 @@ private:
 
 /// A letter that stands for the one being handled, without its promise.
 owned<letter> copy_of(letter& message, const signature_codec& codec);
-
-std::unique_ptr<routing> route_to_any_replica(context& ctx, route_target to);
-std::unique_ptr<routing> route_to_every_subscriber(context& ctx, route_target to);
 
 } // namespace weir::detail

@@ -2,20 +2,14 @@
 
 #include "weir/cluster/detail/entity_kind.hpp"
 #include "weir/cluster/detail/router.hpp"
-#include "weir/cluster/detail/topic_relay.hpp"
 #include "weir/cluster/member.hpp"
 #include "weir/cluster/registry.hpp"
 #include "weir/cluster/service.hpp"
-#include "weir/streams/buffer.hpp"
+#include "weir/cluster/topic.hpp"
 #include "weir/streams/hop.hpp"
 #include "weir/streams/workers.hpp"
 
 namespace weir {
-
-/// A subscriber that falls this far behind fails, so it neither holds publishers up nor misses
-/// messages unawares.
-inline constexpr buffer_options default_topic_buffer{.elements = 65'536,
-                                                     .when_full = buffer_overflow::fail};
 
 /// A node's membership of a cluster. It is a child of its owner, and leaves in good order when that
 /// is drained. Copies are the same member, and any thread may use them. What it tells of the
@@ -72,10 +66,11 @@ public:
   template <class Handle>
   future<> provide(const service<Handle>& key, std::type_identity_t<Handle> handle) const {
     if constexpr (detail::stream_handle<Handle>) {
+      check_service_name(key.name);
       self().offer(key.name, std::move(handle));
       return list_stream(key.name);
     } else {
-      return list_actor(detail::audience_kind::any_replica, key.name, handle, self().pack(handle));
+      return list_actor(key.name, handle, self().pack(handle));
     }
   }
 
@@ -107,8 +102,7 @@ public:
     if constexpr (detail::stream_handle<Handle>) {
       return detail::service_kind<Handle>::anywhere(picker(key.name, options), key.name);
     } else {
-      return router_for<typename Handle::protocol>(detail::audience_kind::any_replica, key.name,
-                                                   options);
+      return router_for<typename Handle::protocol>(key.name, options);
     }
   }
 
@@ -130,26 +124,10 @@ public:
 
   // Topics.
 
-  /// What is sent here goes to every subscriber in the cluster, at most once and in order.
+  /// Throws `errc::invalid_argument` unless `name` is 1 to 200 bytes of UTF-8 with no `/`.
   template <wire_message T>
-  [[nodiscard]] receiver<T> publisher(const std::string& topic) const {
-    return router_for<protocol<void(T)>>(detail::audience_kind::every_subscriber, topic, {});
-  }
-
-  /// Finishes once the registry has the subscription, which lasts as long as the source. Each run
-  /// gets what is published from its start, through a buffer of its own.
-  template <wire_message T>
-  task<source<T>> subscribe(const std::string& topic,
-                            buffer_options slack = default_topic_buffer) const {
-    using relay = detail::topic_relay<T>;
-    auto held = shared<relay>(topic, false, [&] { return std::make_shared<relay>(parent()); });
-    future<> listed = list_actor(detail::audience_kind::every_subscriber, topic, held->actor(),
-                                 self().pack(held->actor()));
-    // The hop keeps the buffer filling while its consumer is busy.
-    return once<T>(std::move(listed), defer([held, slack] {
-                     return held->join() | buffer(slack) | hop()
-                            | map([held](T message) { return message; });
-                   }));
+  [[nodiscard]] cluster_topic<T> topic(const std::string& name) const {
+    return cluster_topic<T>{site_of(name)};
   }
 
 private:
@@ -159,8 +137,11 @@ private:
   [[nodiscard]] std::shared_ptr<const detail::route_table>
   place(placement_options options, detail::entity_kind kind, bool singleton) const;
 
+  [[nodiscard]] detail::topic_site site_of(const std::string& topic_name) const;
+
+  static void check_service_name(const std::string& name);
   future<> list_stream(const std::string& name) const;
-  future<> list_actor(detail::audience_kind audience, const std::string& name, const any_ref& actor,
+  future<> list_actor(const std::string& name, const any_ref& actor,
                       const v1::ActorRef& packed) const;
   future<> unlist(const std::string& name) const;
   [[nodiscard]] std::vector<detail::listing> listings(const std::string& name) const;
@@ -178,22 +159,14 @@ private:
                                const std::function<std::shared_ptr<void>()>& make) const;
 
   template <class Protocol>
-  ref<Protocol> router_for(detail::audience_kind audience, const std::string& name,
-                           route_options options) const {
-    const detail::route_target target{
-        core_,  audience, name, &detail::codec_of<Protocol>, &detail::unpack_replica<Protocol>,
-        options};
+  ref<Protocol> router_for(const std::string& name, route_options options) const {
+    const detail::route_target target{core_, name, &detail::codec_of<Protocol>,
+                                      &detail::unpack_replica<Protocol>, options};
     return *shared<ref<Protocol>>(key_of(target), true, [&] {
       return std::make_shared<ref<Protocol>>(parent().spawn<detail::router<Protocol>>(target));
     });
   }
   static std::string key_of(const detail::route_target& target);
-
-  template <class T>
-  static task<source<T>> once(future<> listed, source<T> messages) {
-    co_await std::move(listed);
-    co_return messages;
-  }
 
   std::shared_ptr<detail::cluster_core> core_;
 };

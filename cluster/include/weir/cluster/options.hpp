@@ -33,7 +33,7 @@ cluster_options load_cluster_options(const std::filesystem::path& file = {},
 
 /// For a singleton or a kind of entity.
 struct placement_options {
-  /// The same on every member. Names have no `/`.
+  /// The same on every member. Names are 1 to 200 bytes of UTF-8 with no `/`.
   std::string name;
 
   /// If given, only members with this role host it. The others can still send to it.

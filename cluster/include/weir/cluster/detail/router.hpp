@@ -8,11 +8,8 @@ namespace weir::detail {
 
 class cluster_core;
 
-enum class audience_kind : bool { any_replica, every_subscriber };
-
 struct route_target {
   std::shared_ptr<cluster_core> core;
-  audience_kind audience;
   std::string name;
   const protocol_codec* codec;
   any_ref (*unpack)(const node& self, const v1::ActorRef& packed);
@@ -36,7 +33,7 @@ public:
 
 std::unique_ptr<routing> make_routing(context& ctx, route_target target);
 
-/// Stands for the replicas of a service, or for the subscribers of a topic.
+/// Stands for the replicas of a service.
 template <protocol_type Protocol>
 class router {
 public:
