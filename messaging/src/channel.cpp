@@ -1,5 +1,6 @@
 #include "weir/messaging/detail/channel.hpp"
 
+#include "weir/actors/context.hpp"
 #include "weir/actors/detail/log.hpp"
 #include "weir/messaging/detail/ends.hpp"
 
@@ -37,9 +38,7 @@ void channel::give_up(const metadata& about, receipt duty,
     post.flush();
     return;
   }
-  const error stopped{errc::stopped,
-                      fmt::format("channel \"{}\" has stopped: {}", name, reason.what()), reason};
-  halt(stopped);
+  const error stopped = stop_for(reason);
   if (reader != nullptr) {
     reader->close(stopped);
   }
@@ -66,6 +65,16 @@ void channel::stop_sources() {
   for (channel* each : fed_by) {
     each->stop_sources();
   }
+}
+
+error channel::stop_for(const error& reason) {
+  error stopped{errc::stopped, fmt::format("channel \"{}\" has stopped: {}", name, reason.what()),
+                reason};
+  if (!halted()) {
+    weir::detail::log_info(weir::detail::endpoint_of(this_actor()).home(), stopped.what());
+  }
+  halt(stopped);
+  return stopped;
 }
 
 void channel::halt(const error& reason) {

@@ -1,6 +1,5 @@
 #include "app_core.hpp"
 
-#include "weir/actors/detail/log.hpp"
 #include "weir/actors/detail/shortage.hpp"
 #include "weir/actors/when.hpp"
 #include "weir/supervision/supervisor.hpp"
@@ -30,11 +29,7 @@ bool survives(part& failed, const error& reason) {
     *failed.state = channel_state::restarting;
     return true;
   }
-  const error stopped{errc::stopped,
-                      fmt::format("channel \"{}\" has stopped: {}", home.name, reason.what()),
-                      reason};
-  weir::detail::log_info(weir::detail::endpoint_of(this_actor()).home(), stopped.what());
-  home.halt(stopped);
+  const error stopped = home.stop_for(reason);
   if (failed.from) {
     failed.from->close(stopped);
   }

@@ -54,8 +54,9 @@ public:
   /// Ends what feeds this channel from inside the service, through any number of processors.
   void stop_sources();
 
-  /// Marks this channel and those that feed it as failed, and stops their sources.
-  void halt(const error& reason);
+  /// Marks this channel and those that feed it as failed, and stops their sources. Logs and gives
+  /// the error that says so. Call it inside an actor.
+  error stop_for(const error& reason);
   [[nodiscard]] bool halted() const noexcept { return halted_; }
 
   void note_failure(const error& reason);
@@ -86,6 +87,7 @@ public:
   std::atomic<std::uint64_t> restarts = 0;
 
 private:
+  void halt(const error& reason);
   void report_skipped(const error& reason);
 
   std::atomic<bool> halted_ = false;
