@@ -106,6 +106,10 @@ TEST_CASE("what any member publishes once a subscription is made reaches it") {
     s.form({"seed", "a", "b"});
     s.net.set_delay(100us, 50ms);
     for (std::uint64_t round = 0; round < 20; ++round) {
+      if (round == 10) {
+        s.crash("b");
+        s.form({"b"});
+      }
       const std::string name = std::to_string(round);
       const auto heard = s.world.run(s["seed"].cluster.topic<Add>(name).subscribe());
       for (const auto& [sender, each] : s.members) {

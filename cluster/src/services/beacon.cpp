@@ -46,14 +46,53 @@ private:
 
 namespace {
 
+using beacon_ref = ref<member_beacon::protocol>;
+
+/// The other members' beacons, since finding one costs several times as much as asking it.
+class known_beacons {
+public:
+  task<beacon_ref> of(peer member) {
+    if (beacon_ref known = recall(member.address()); known && known.endpoint().alive()) {
+      co_return known;
+    }
+    const auto found = co_await member.find<member_beacon::protocol>(beacon_name);
+    const std::scoped_lock lock{mutex_};
+    by_address_.insert_or_assign(member.address(), found);
+    co_return found;
+  }
+
+  void forget_all_but(const std::vector<peer>& members) {
+    const std::scoped_lock lock{mutex_};
+    std::erase_if(by_address_, [&](const auto& each) {
+      return std::ranges::find(members, each.first, &peer::address) == members.end();
+    });
+  }
+
+private:
+  beacon_ref recall(const std::string& address) {
+    const std::scoped_lock lock{mutex_};
+    return by_address_[address];
+  }
+
+  std::mutex mutex_;
+  std::map<std::string, beacon_ref> by_address_;
+};
+
 // Not an `ask`, so that a reply which is no longer wanted is no dead letter.
-task<> await_heard(peer member, std::uint64_t revision) {
-  const auto beacon = co_await member.find<member_beacon::protocol>(beacon_name);
+task<> ask_to_catch_up(task<beacon_ref> finding, std::uint64_t revision) {
+  const beacon_ref beacon = co_await std::move(finding);
   v1::CatchUp request;
   request.set_revision(revision);
   auto [reply, answer] = make_promise<void>();
   beacon.forward(std::move(request), std::move(reply));
   co_await std::move(answer);
+}
+
+// A second try is for a link that had broken, or a beacon of the member's last run.
+task<> await_heard(known_beacons& beacons, peer member, std::uint64_t revision) {
+  if (!co_await attempt(ask_to_catch_up(beacons.of(member), revision))) {
+    co_await ask_to_catch_up(beacons.of(member), revision);
+  }
 }
 
 } // namespace
@@ -89,10 +128,14 @@ std::vector<peer> other_members(const cluster_core& core) {
   return others;
 }
 
-task<> await_all_heard(const cluster_core& core, std::uint64_t revision, duration patience) {
+task<> await_all_heard(cluster_core& core, std::uint64_t revision, duration patience) {
+  const auto beacons = std::static_pointer_cast<known_beacons>(
+      core.shared("beacons", true, [] { return std::make_shared<known_beacons>(); }));
+  const std::vector<peer> others = other_members(core);
+  beacons->forget_all_but(others);
   std::vector<task<result<void>>> waits;
-  for (const peer& other : other_members(core)) {
-    waits.push_back(attempt(timeout(patience, await_heard(other, revision))));
+  for (const peer& other : others) {
+    waits.push_back(attempt(timeout(patience, await_heard(*beacons, other, revision))));
   }
   co_await when_all(std::move(waits));
 }

@@ -23,6 +23,6 @@ std::vector<peer> other_members(const cluster_core& core);
 
 /// Finishes once each other member has the registry's changes up to `revision`, cannot be reached,
 /// or has used up `patience`.
-task<> await_all_heard(const cluster_core& core, std::uint64_t revision, duration patience);
+task<> await_all_heard(cluster_core& core, std::uint64_t revision, duration patience);
 
 } // namespace weir::detail

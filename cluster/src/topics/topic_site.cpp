@@ -67,7 +67,7 @@ topic_listing::~topic_listing() {
 }
 
 task<> topic_listing::announce() {
-  const cluster_core& core = *site_.core;
+  cluster_core& core = *site_.core;
   co_await list_in(core, site_.folder, relay_, packed_);
   // A member that joins after this has the record before it has its own.
   if (const auto listed = core.view->find(key_); listed && listed->revision != announced_) {
