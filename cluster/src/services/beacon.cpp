@@ -134,6 +134,7 @@ task<> await_all_heard(cluster_core& core, std::uint64_t revision, duration pati
   const std::vector<peer> others = other_members(core);
   beacons->forget_all_but(others);
   std::vector<task<result<void>>> waits;
+  waits.reserve(others.size());
   for (const peer& other : others) {
     waits.push_back(attempt(timeout(patience, await_heard(*beacons, other, revision))));
   }
