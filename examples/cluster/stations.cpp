@@ -78,11 +78,12 @@ weir::task<> direct(weir::context& ctx, int seconds) {
   std::string newest;
   const auto add = [&]() -> weir::task<> {
     newest = fmt::format("node-{}", ++started);
-    running.push_back(co_await nodes.add(
-        {.name = newest, .restart = weir::temporary},
+    const auto host =
         weir::process_child({.program = weir::this_program(),
                              .arguments = {"--host", newest, "--seed", node.address()},
-                             .on_ready = [](const std::string& /*note*/) {}})));
+                             .on_ready = [](const std::string& /*note*/) {}});
+    const weir::child_options once{.name = newest, .restart = weir::temporary};
+    running.push_back(co_await nodes.add(once, host));
     fmt::print("added {}\n", newest);
   };
   co_await nodes.start();

@@ -9,13 +9,15 @@ TEST_CASE("a stream_writer gives its sink each element in order, at the sink's p
           co_await weir::sleep(1s);
           seen.push_back(*each);
         })};
-    for (int each = 1; each <= 3; ++each) {
+    for (int each = 1; each <= 512; ++each) {
       co_await writer.write(std::make_unique<int>(each));
     }
-    CHECK(actors.elapsed() == 2s);
-    static_cast<void>(writer.write(std::make_unique<int>(-1))); // Cancelled at once.
-    co_await weir::when_all(writer.write(std::make_unique<int>(4)), writer.close());
-    CHECK(seen == ints{1, 2, 3, 4});
+    CHECK(actors.elapsed() == 0s);
+    static_cast<void>(writer.write(std::make_unique<int>(-1))); // Cancelled as it waits.
+    co_await writer.write(std::make_unique<int>(513));
+    CHECK(actors.elapsed() == 256s);
+    co_await writer.close();
+    CHECK(seen == from_to(1, 513));
   });
 }
 
@@ -25,6 +27,7 @@ TEST_CASE("a stream_writer says how its sink ended") {
     const weir::stream_writer<int> failing{
         weir::for_each([](int) { throw weir::error{weir::errc::io, "boom"}; })};
     co_await failing.write(1);
+    co_await weir::sleep(1s);
     const auto refused = co_await failing.write(2).as_result();
     const auto closed = co_await failing.close().as_result();
     CHECK((!refused && refused.error().code() == weir::errc::io));
@@ -32,6 +35,7 @@ TEST_CASE("a stream_writer says how its sink ended") {
 
     const weir::stream_writer<int> satisfied{weir::first()};
     co_await satisfied.write(1);
+    co_await weir::sleep(1s);
     const auto surplus = co_await satisfied.write(2).as_result();
     CHECK((!surplus && surplus.error().code() == weir::errc::stopped));
     co_await satisfied.close();
@@ -46,6 +50,7 @@ TEST_CASE("a stream_writer that is dropped unclosed cancels its sink") {
         weir::on_terminate([&](const weir::termination& end) { cancelled = end.cancelled; })
         | weir::ignore()};
     co_await writer.write(1);
+    co_await weir::sleep(1s);
   });
   actors.settle();
   CHECK(cancelled);

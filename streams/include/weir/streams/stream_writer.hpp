@@ -10,23 +10,24 @@ namespace detail {
 
 error sink_has_ended();
 
-/// The elements that wait for a sink, each with its writer. Any thread may call any member.
+/// The elements that wait for a sink. Any thread may call any member.
 template <class T>
 class write_line {
 public:
   future<> add(T element) {
-    auto [taken, wait] = make_promise<>();
     const std::scoped_lock lock{mutex_};
-    if (closed_ || outcome_) {
-      taken.fail(refusal());
-    } else {
-      // Or a loop of writes that time out would pile up.
-      while (!waiting_.empty() && !waiting_.back().second.wanted()) {
-        waiting_.pop_back();
-      }
-      waiting_.emplace_back(std::move(element), std::move(taken));
-      std::exchange(sink_, {}).wake();
+    const bool open = !closed_ && !outcome_;
+    // Or a loop of writes that time out would pile up.
+    while (!waiting_.empty() && !waiting_.back().second.wanted()) {
+      waiting_.pop_back();
     }
+    if (open && waiting_.empty() && has_room()) {
+      accepted_.push(std::move(element));
+      std::exchange(sink_, {}).wake();
+      return future<>{nullptr};
+    }
+    auto [room, wait] = make_promise<>();
+    open ? void(waiting_.emplace_back(std::move(element), std::move(room))) : room.fail(refusal());
     return std::move(wait);
   }
 
@@ -39,16 +40,17 @@ public:
     return std::move(wait);
   }
 
-  /// As `channel::take`, for up to `demand` elements.
-  progress take(batch<T>& into, std::size_t demand, const waker& sink) {
+  /// As `channel::take`.
+  progress take(batch<T>& into, const waker& sink) {
     const std::scoped_lock lock{mutex_};
-    if (waiting_.empty()) {
+    if (accepted_.empty()) {
       sink_ = sink;
       return closed_ ? progress::done : progress::waiting;
     }
-    for (; into.size() < demand && !waiting_.empty(); waiting_.pop_front()) {
-      if (auto& [element, taken] = waiting_.front(); taken.set()) {
-        into.push(std::move(element));
+    into.append(accepted_);
+    for (; has_room() && !waiting_.empty(); waiting_.pop_front()) {
+      if (auto& [element, room] = waiting_.front(); room.set()) {
+        accepted_.push(std::move(element));
       }
     }
     return progress::ready;
@@ -66,13 +68,17 @@ public:
   void sink_gone() noexcept { sink_ended(tl::make_unexpected(sink_has_ended())); }
 
 private:
+  [[nodiscard]] bool has_room() const noexcept {
+    return accepted_.size() < 256 && accepted_.bytes() < max_batch_bytes;
+  }
+
   [[nodiscard]] error refusal() const {
     return outcome_ && !*outcome_ ? outcome_->error() : sink_has_ended();
   }
 
   void answer_all() {
-    for (auto& [element, taken] : std::exchange(waiting_, {})) {
-      taken.fail(refusal());
+    for (auto& [element, room] : std::exchange(waiting_, {})) {
+      room.fail(refusal());
     }
     for (promise<void>& each : std::exchange(closers_, {})) {
       *outcome_ ? void(each.set()) : each.fail(outcome_->error());
@@ -80,7 +86,8 @@ private:
   }
 
   std::mutex mutex_;
-  std::deque<std::pair<T, promise<void>>> waiting_;
+  batch<T> accepted_;
+  std::deque<std::pair<T, promise<void>>> waiting_; // Only while that is full.
   std::vector<promise<void>> closers_;
   waker sink_;
   bool closed_ = false;
@@ -93,7 +100,7 @@ struct taking_writes {
 
   template <class Emit>
   progress pull(std::size_t demand, Emit&& emit) {
-    const progress state = held.empty() ? line->take(held, demand, sink) : progress::ready;
+    const progress state = held.empty() ? line->take(held, sink) : progress::ready;
     held.drain(demand, emit);
     return state;
   }
@@ -114,8 +121,9 @@ public:
   explicit stream_writer(Sink sink)
       : runner_{detail::spawn_task(this_actor(), run(sink_side{line_}, std::move(sink)))} {}
 
-  /// Ready once the sink has taken `element`, in the order of the calls. Cancelling the wait leaves
-  /// it unwritten. Fails as the sink did, or with `errc::stopped` if that has ended or is closed.
+  /// Ready once `element` is in line, in the order of the calls. Up to 256 elements or 256 KiB wait
+  /// there, while the sink works on as many. Cancelling the wait leaves it unwritten. Fails as the
+  /// sink did, or with `errc::stopped` if that has ended or is closed.
   future<> write(T element) const { return line_->add(std::move(element)); }
 
   /// Completes the stream after what has been written. Ready, or failed, when the sink is.
