@@ -93,7 +93,8 @@ work one_kill_switch(context& /*ctx*/, number size) {
   const weir::kill_switch stop;
   std::vector<work> streams;
   while (streams.size() + 1 < size) {
-    streams.push_back(count_of(weir::concat(weir::values(0UL), weir::ticks(1h)) | weir::until(stop)));
+    streams.push_back(
+        count_of(weir::concat(weir::values(0UL), weir::ticks(1h)) | weir::until(stop)));
   }
   streams.push_back(count_of(weir::values(0) | weir::on_complete([stop] { stop.drain(); })));
   return sum_of(std::move(streams));

@@ -1,9 +1,9 @@
 // All the nodes of a feature are in one process.
 
 #include "texts.hpp"
-#include "weir/summer.hpp"
 
 #include "weir/cluster.hpp"
+#include "weir/summer.hpp"
 
 namespace bench::sweep {
 namespace {
