@@ -165,23 +165,26 @@ TEST_CASE("whoever stops, restarts or adds a child that gets stuck hears of it")
   w.habits_of["b"].when_made = hold_thread;
   const int request = GENERATE(0, 1, 2, 3);
   duration heard_at = forever;
+  bool refused = false;
 
   w.run([&]() -> task<> {
     if (request < 2) {
       a.tell(hang{});
       co_await sleep(1s);
     }
+    // Not inside a CHECK, where GCC would await twice.
     if (request == 0) {
-      CHECK((co_await tree.stop()).failed());
+      refused = (co_await tree.stop()).failed();
     } else if (request == 1) {
-      CHECK_FALSE(co_await attempt(tree.stop_child("sub")));
+      refused = !co_await attempt(tree.stop_child("sub"));
     } else if (request == 2) {
-      CHECK_FALSE(co_await attempt(tree.restart_child("b")));
+      refused = !co_await attempt(tree.restart_child("b"));
     } else {
-      CHECK_FALSE(co_await attempt(tree.add({.restart = temporary}, w.worker_named("b"))));
+      refused = !co_await attempt(tree.add({.restart = temporary}, w.worker_named("b")));
     }
     heard_at = w.elapsed();
   }());
+  CHECK(refused);
   CHECK(heard_at < 1min);
   const exit_reason reason = ended.get();
   CHECK(reason.cause().code() == errc::stuck);

@@ -84,8 +84,10 @@ concept accepted_by = Protocol::template accepts<Message>;
 template <class Protocol, class Other>
 concept subset_of = Protocol::template within<Other>;
 
+// What is not a protocol has had its error from `ref`.
 template <class Message, class Protocol>
-using reply_to = typename Protocol::template reply<Message>;
+using reply_to = typename std::conditional_t<protocol_type<Protocol>, Protocol,
+                                             protocol<>>::template reply<Message>;
 
 /// A class that names its protocol.
 template <class T>

@@ -91,7 +91,15 @@ auto peek(Look look) {
 template <std::copy_constructible Spread = std::identity>
 auto expand(Spread spread = {}) {
   return detail::calling_operation(std::move(spread), [](auto upstream, Spread own, run_scope&) {
-    return detail::expanding<decltype(upstream), Spread>{std::move(upstream), std::move(own)};
+    using made = std::invoke_result_t<Spread&, element_of<decltype(upstream)>>;
+    constexpr bool is_range = detail::iterable<std::remove_cvref_t<made>>;
+    static_assert(is_range,
+                  "weir: expand needs a container or a range; for a source, use concat_map.");
+    if constexpr (is_range) {
+      return detail::expanding<decltype(upstream), Spread>{std::move(upstream), std::move(own)};
+    } else {
+      return upstream;
+    }
   });
 }
 

@@ -89,7 +89,8 @@ struct not_an_actor {
   using protocol = weir::protocol<>;
 
   explicit not_an_actor(auto&&... /*args*/) {
-    static_assert(actor<Class>,
+    constexpr bool is_actor = actor<Class>; // Or GCC explains the concept with a further error.
+    static_assert(is_actor,
                   "weir: an actor's class needs a public `using protocol = weir::protocol<...>;`.");
   }
 };

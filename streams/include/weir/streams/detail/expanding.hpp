@@ -12,8 +12,6 @@ class expanding {
   using in = element_of<Upstream>;
   using spread_result = std::invoke_result_t<Spread&, in>;
   using range = std::remove_cvref_t<spread_result>;
-  static_assert(iterable<range>,
-                "weir: expand needs a container or a range; for a source, use concat_map.");
 
 public:
   using value_type = item_of<range>;

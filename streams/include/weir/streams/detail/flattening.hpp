@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+
 namespace weir::detail {
 
 enum class flatten : std::uint8_t { in_turn, together, latest };
@@ -13,8 +14,6 @@ enum class flatten : std::uint8_t { in_turn, together, latest };
 template <flatten Mode, class Upstream, class Make>
 class flattening {
   using inner_source = std::remove_cvref_t<std::invoke_result_t<Make&, element_of<Upstream>>>;
-  static_assert(source_like<inner_source>,
-                "weir: this function must return a source; for a container, use expand.");
 
 public:
   using value_type = element_of<inner_source>;
@@ -76,8 +75,16 @@ auto flattened(std::size_t slots, Make make, operator_name name = {}) {
   return calling_operation(
       std::move(make),
       [slots](auto upstream, Make own, run_scope& scope) {
-        return flattening<Mode, decltype(upstream), Make>{std::move(upstream), slots,
-                                                          std::move(own), scope};
+        using made = std::invoke_result_t<Make&, element_of<decltype(upstream)>>;
+        constexpr bool is_source = source_like<std::remove_cvref_t<made>>;
+        static_assert(is_source,
+                      "weir: this function must return a source; for a container, use expand.");
+        if constexpr (is_source) {
+          return flattening<Mode, decltype(upstream), Make>{std::move(upstream), slots,
+                                                            std::move(own), scope};
+        } else {
+          return upstream;
+        }
       },
       name);
 }
