@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t width = 760;
 constexpr std::size_t heading = 56;
-constexpr std::size_t row = 20;
+constexpr std::size_t row_height = 20;
 
 /// The scale is logarithmic.
 double x_of(double ratio) {
@@ -31,14 +31,14 @@ void chart::add(const workload_spec& workload, const figures& measured) {
 }
 
 void chart::write_svg(const std::filesystem::path& file) const {
-  const std::size_t bottom = heading + row * bars_.size();
+  const std::size_t bottom = heading + row_height * bars_.size();
   auto out = fmt::output_file(file.string());
   out.print(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}" )"
             R"(font-family="sans-serif" font-size="12" fill="#222">
 <rect width="100%" height="100%" fill="white"/>
 <text x="16" y="22" font-size="14">Weir over its peer. The black mark is the target.</text>
 )",
-            width, bottom + row / 2);
+            width, bottom + row_height / 2);
   for (double ratio = 0.25; ratio <= 64; ratio *= 2) { // NOLINT: powers of two are exact.
     out.print(R"(<path d="M{0:.0f} {1}V{2}" stroke="{3}"/>)"
               R"(<text x="{0:.0f}" y="{4}" text-anchor="middle">{5:g}×</text>
@@ -55,7 +55,7 @@ void chart::write_svg(const std::filesystem::path& file) const {
               top + 14, label, x_of(1), top + 10, x_of(ratio),
               ratio >= target ? "#3b82c4" : "#e0862b", x_of(target), top + 2,
               x_of(std::max({ratio, target, 1.0})) + 6, ratio);
-    top += row;
+    top += row_height;
   }
   out.print("</svg>\n");
 }

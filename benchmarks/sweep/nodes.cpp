@@ -35,7 +35,7 @@ work nodes_meeting(context& ctx, number size) {
 }
 
 work remote_outstanding(context& ctx, number size) {
-  const auto far = co_await offering(ctx, 0).find<sums>("sums");
+  auto far = co_await offering(ctx, 0).find<sums>("sums");
   co_return co_await ask_each(size, size, [far](number) { return far; });
 }
 
