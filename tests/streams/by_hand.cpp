@@ -9,15 +9,17 @@ TEST_CASE("a stream_writer gives its sink each element in order, at the sink's p
           co_await weir::sleep(1s);
           seen.push_back(*each);
         })};
-    for (int each = 1; each <= 512; ++each) {
+    co_await writer.write(std::make_unique<int>(1));
+    co_await weir::sleep(1ms); // The sink takes that one alone, so the line is empty.
+    for (int each = 2; each <= 257; ++each) {
       co_await writer.write(std::make_unique<int>(each));
     }
-    CHECK(actors.elapsed() == 0s);
+    CHECK(actors.elapsed() == 1ms);
     static_cast<void>(writer.write(std::make_unique<int>(-1))); // Cancelled as it waits.
-    co_await writer.write(std::make_unique<int>(513));
-    CHECK(actors.elapsed() == 256s);
+    co_await writer.write(std::make_unique<int>(258));
+    CHECK(actors.elapsed() == 1s);
     co_await writer.close();
-    CHECK(seen == from_to(1, 513));
+    CHECK(seen == from_to(1, 258));
   });
 }
 
