@@ -188,4 +188,21 @@ TEST_CASE("a message that is too large for either node fails alone") {
   CHECK(writer["items"].retried == 2);
 }
 
+TEST_CASE("a plain node_sink fails at a refusal that no receipt would hear") {
+  quiet_system system;
+  const weir::node far{system.root(), {.max_message_bytes = 10'000}};
+  const weir::node near{system.root()};
+  const auto sending = [&](std::size_t bytes) {
+    system.run([&](weir::context&) -> task<> {
+      const auto refuse = [](record got) { got.nack({weir::errc::failed, "not today"}); };
+      const auto make = [bytes](int) { return record{std::string(bytes, 'x')}; };
+      co_await weir::when_any(node_source(far, "items") | weir::for_each(refuse),
+                              weir::range(0, 1) | weir::map(make)
+                                  | node_sink(near, far.address(), "items"));
+    });
+  };
+  CHECK_THROWS_WITH(sending(20'000), Catch::Matchers::ContainsSubstring("max_message_bytes"));
+  CHECK_THROWS_WITH(sending(1), Catch::Matchers::ContainsSubstring("not today"));
+}
+
 } // namespace messaging_test

@@ -10,6 +10,14 @@ namespace weir::messaging::detail {
 /// The records of one `ChannelBatch`, or those that wait to be put in one.
 using parcel = std::deque<record_batch>;
 
+/// A refusal that no source would hear fails the stream instead.
+inline void refuse(record_batch records, const error& reason) {
+  if (!records.has_source()) {
+    reason.raise();
+  }
+  records.nack(reason);
+}
+
 /// The parcels that have been sent. Sending and hearing run in different actors.
 class in_flight {
 public:
@@ -42,7 +50,7 @@ public:
         if (record_batch one = part.take(1); refusal.send_again()) {
           going.emplace(errc::connection_lost, refusal.reason());
         } else {
-          one.nack({errc::failed, refusal.reason()});
+          refuse(std::move(one), {errc::failed, refusal.reason()});
         }
       }
       index += part.size();

@@ -66,7 +66,8 @@ struct wire_batcher {
       sent->add(std::move(taken));
       emit(std::move(batch));
     } else if (!waiting.empty()) {
-      waiting.front().take(1).nack(
+      detail::refuse(
+          waiting.front().take(1),
           {errc::limit_exceeded,
            fmt::format("the message is over the max_message_bytes of {} of a node", limit)});
     }
