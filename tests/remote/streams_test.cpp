@@ -23,6 +23,10 @@ weir::flow<Number, Number> only(std::size_t count) {
   return weir::take(count);
 }
 
+weir::sink<Number> gathering(values& into) {
+  return weir::operation{[&into](const numbers& all) { return gather(all, into, 1s); }};
+}
+
 } // namespace
 
 TEST_CASE("sources, flows and sinks run on another node, with their arguments") {
@@ -38,10 +42,21 @@ TEST_CASE("sources, flows and sinks run on another node, with their arguments") 
 TEST_CASE("a sink without a result finishes when the far one has") {
   on_two_nodes([](trial& t) {
     values got;
-    t.there.node.offer("log", weir::sink<Number>{weir::operation{
-                                  [&got](const numbers& all) { return gather(all, got, 1s); }}});
+    t.there.node.offer("log", gathering(got));
     t.world.run(counting(0, 50) | t.far.sink<Number>("log"));
     REQUIRE(got == up_to(50));
+  });
+}
+
+TEST_CASE("a packed flow or sink runs on the node that packed it") {
+  on_two_nodes([](trial& t) {
+    const auto flow = t.there.node.pack(only(3));
+    REQUIRE(t.all_of(counting(0, 9) | t.here.node.unpack_flow<Number, Number>(flow)) == up_to(3));
+
+    values got;
+    const auto sink = t.there.node.pack(gathering(got));
+    t.world.run(counting(0, 9) | t.here.node.unpack_sink<Number>(sink));
+    REQUIRE(got == up_to(9));
   });
 }
 
