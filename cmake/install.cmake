@@ -55,7 +55,8 @@ foreach(module IN LISTS modules)
 endforeach()
 
 # Users import refs.proto, and clients in other languages are generated from the rest.
-install(DIRECTORY proto/weir/v1 DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/weir")
+install(DIRECTORY proto/weir/v1 messaging/connectors/node/proto/weir/v1
+  DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/weir")
 install(DIRECTORY "${PROJECT_BINARY_DIR}/proto/weir_proto_generated/weir" TYPE INCLUDE
   FILES_MATCHING PATTERN *.pb.h)
 

@@ -28,7 +28,7 @@ public:
         site_, &unpack, [message = std::move(message)] { return detail::seal(message); });
   }
 
-  /// Finishes once every member knows of the subscription, or has had a lease's time to learn of
+  /// Finishes once every member knows of the subscription, or has had 5/3 of a lease to learn of
   /// it. The source has all that is published from then on, and holds `slack` of it for a consumer
   /// that is late or slow. It can be run once, and the subscription ends when it does or is
   /// dropped.

@@ -11,8 +11,9 @@ using on_ready = std::function<void()>;
 
 /// One channel's tie to an outside system.
 ///
-/// A run that fails with `errc::unreachable`, `connection_lost` or `timeout` is restarted for as
-/// long as it takes. Any other failure stops the channel once its `attempts` are used up.
+/// A run that fails with `errc::unreachable`, `connection_lost` or `timeout`, or for lack of disk
+/// space or descriptors, is restarted for as long as it takes. Any other failure stops the channel
+/// once its `attempts` are used up.
 class binding {
 public:
   virtual ~binding() = default;
