@@ -148,12 +148,16 @@ job* thread_engine::search(worker& self) {
   lot_.start_searching();
   self.sees_work_since = never;
   for (;;) {
+    const bool keeps_vigil = vigil_.take();
     // With half the workers spinning already, one more look is enough.
-    const bool spin = 2 * lot_.searching() <= workers_.size();
+    const bool spin = keeps_vigil || 2 * lot_.searching() <= workers_.size();
     const time_point start = now();
-    const time_point give_up = start + (self.naps_are_short ? long_search_time : search_time);
+    const time_point give_up = start + (keeps_vigil ? long_search_time : search_time);
     do {
-      if (job* found = look_around(self)) {
+      if (job* found = look_around(self, keeps_vigil)) {
+        if (keeps_vigil) {
+          vigil_.pass_on();
+        }
         if (lot_.stop_searching() && work_waits()) {
           lot_.wake_one();
         }
@@ -162,27 +166,30 @@ job* thread_engine::search(worker& self) {
       self.waiter.wait_a_moment();
     } while (spin && now() < give_up);
 
-    if (self.naps_are_short) {
+    if (keeps_vigil) {
+      vigil_.end();
       pollers_.leave_alone();
     }
     self.jobs_are_short.store(false, std::memory_order_relaxed);
     self.awake.store(false);
-    if (!lot_.park([this] { return work_waits(); })) {
+    if (!lot_.park(self.berth, [this] { return work_waits(); })) {
       return nullptr;
     }
     self.awake.store(true);
-    self.naps_are_short = now() - start < long_search_time;
+    if (now() - start < long_search_time) {
+      vigil_.call_for();
+    }
     slice_flag.store(false, std::memory_order_relaxed);
     start_watchdog();
   }
 }
 
-job* thread_engine::look_around(worker& self) {
+job* thread_engine::look_around(worker& self, bool poll) {
   job* found = self.queue.pop();
   if (found == nullptr) {
     found = worth_stealing(self) ? steal(self, 0) : nullptr;
   }
-  if (found == nullptr && self.naps_are_short) {
+  if (found == nullptr && poll) {
     pollers_.poll();
     found = self.next.take();
   }

@@ -5,6 +5,7 @@
 #include "real_time_engine.hpp"
 #include "run_queue.hpp"
 #include "spin_waiter.hpp"
+#include "vigil.hpp"
 
 #include <vector>
 
@@ -54,9 +55,9 @@ private:
     slot aside;
     int aside_for = 0;
     bool keeps_local = false;
-    bool naps_are_short = false;
     time_point sees_work_since = never;
     spin_waiter waiter;
+    parking_lot::berth berth;
     std::atomic<bool> jobs_are_short = false;
 
     std::atomic<std::uint64_t> jobs_begun = 0;
@@ -72,7 +73,7 @@ private:
   void work(worker& self);
   void run_chain(worker& self, job* current);
   job* search(worker& self);
-  job* look_around(worker& self);
+  job* look_around(worker& self, bool poll);
   bool worth_stealing(worker& self) const;
   job* steal(worker& self, unsigned min_ticks_held_up);
   void enqueue(worker& onto, job& work) noexcept;
@@ -89,6 +90,7 @@ private:
 
   std::vector<worker> workers_;
   parking_lot lot_;
+  vigil vigil_;
   poller_set pollers_;
 
   // Sequentially consistent, against each worker's `awake`.
