@@ -101,6 +101,13 @@ void call_base::read() {
   begin_read(incoming_, handed_over(&read_done_));
 }
 
+// gRPC sends a window update, there and then, for each read that has to wait. Going through the
+// queue lets a worker that is polling it answer the last frame first.
+void call_base::read_soon() {
+  read_alarm_.Set(&queue_, gpr_inf_past(GPR_CLOCK_MONOTONIC),
+                  expect(read_due_, [this](bool) { read(); }));
+}
+
 void call_base::write_next() {
   if (!can_write_ || writing_) {
     return;
@@ -123,7 +130,7 @@ void call_base::on_read(bool ok) {
     listener_->input_closed();
   }
   std::unique_lock lock{mutex_};
-  ok ? read() : reads_ended();
+  ok ? read_soon() : reads_ended();
   completed(lock);
 }
 

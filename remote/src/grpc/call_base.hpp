@@ -2,6 +2,7 @@
 
 #include "weir/remote/transport.hpp"
 
+#include <grpcpp/alarm.h>
 #include <grpcpp/support/byte_buffer.h>
 
 #include <condition_variable>
@@ -41,7 +42,7 @@ public:
   [[nodiscard]] std::size_t unsent_bytes() const final;
 
 protected:
-  explicit call_base(open_calls& owner) noexcept : owner_{owner} {}
+  call_base(open_calls& owner, grpc::CompletionQueue& queue) : queue_{queue}, owner_{owner} {}
 
   // These run under the lock.
   virtual void begin() = 0;
@@ -55,12 +56,14 @@ protected:
 
   void opened();
 
+  grpc::CompletionQueue& queue_;
   mutable std::mutex mutex_;
   result<void> outcome_;
   bool can_write_ = false;
 
 private:
   void read();
+  void read_soon();
   void write_next();
   void on_read(bool ok);
   void on_write(bool ok);
@@ -79,6 +82,8 @@ private:
   completion read_done_{[this](bool ok) { on_read(ok); }};
   completion write_done_{[this](bool ok) { on_write(ok); }};
   completion finish_done_;
+  completion read_due_;
+  grpc::Alarm read_alarm_;
 };
 
 } // namespace weir::detail

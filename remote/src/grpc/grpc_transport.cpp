@@ -126,7 +126,7 @@ private:
   }
 
   void await_call(raw_method& method) {
-    method.next = std::make_shared<server_call>(calls_);
+    method.next = std::make_shared<server_call>(calls_, *queue_);
     method.service->request(method.index, *method.next, *queue_, &method.arrived);
   }
 

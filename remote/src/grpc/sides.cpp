@@ -9,7 +9,7 @@ namespace weir::detail {
 client_call::client_call(open_calls& owner, std::shared_ptr<grpc::Channel> channel,
                          const char* method, grpc::CompletionQueue& queue,
                          std::function<void()> broken)
-    : call_base{owner}, channel_{std::move(channel)}, method_{method}, queue_{queue},
+    : call_base{owner, queue}, channel_{std::move(channel)}, method_{method},
       broken_{std::move(broken)} {
 }
 
@@ -34,7 +34,7 @@ void client_call::reads_ended() {
   }));
 }
 
-server_call::server_call(open_calls& owner) : call_base{owner} {
+server_call::server_call(open_calls& owner, grpc::CompletionQueue& queue) : call_base{owner, queue} {
   context.AsyncNotifyWhenDone(expect(done_, [this](bool) {
     can_write_ = false;
     if (context.IsCancelled()) {

@@ -34,7 +34,6 @@ private:
 
   std::shared_ptr<grpc::Channel> channel_;
   const char* method_;
-  grpc::CompletionQueue& queue_;
   std::function<void()> broken_;
   grpc::ClientContext context_;
   std::unique_ptr<grpc::GenericClientAsyncReaderWriter> stream_;
@@ -45,7 +44,7 @@ private:
 
 class server_call final : public call_base {
 public:
-  explicit server_call(open_calls& owner);
+  server_call(open_calls& owner, grpc::CompletionQueue& queue);
 
   void cancel() override { context.TryCancel(); }
   [[nodiscard]] std::string caller() const override;
