@@ -34,7 +34,8 @@ void client_call::reads_ended() {
   }));
 }
 
-server_call::server_call(open_calls& owner, grpc::CompletionQueue& queue) : call_base{owner, queue} {
+server_call::server_call(open_calls& owner, grpc::CompletionQueue& queue)
+    : call_base{owner, queue} {
   context.AsyncNotifyWhenDone(expect(done_, [this](bool) {
     can_write_ = false;
     if (context.IsCancelled()) {
