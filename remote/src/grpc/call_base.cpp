@@ -5,6 +5,9 @@
 namespace weir::detail {
 namespace {
 
+/// Anything larger is likely to be a batch with more behind it, and waits for no later turn.
+constexpr std::size_t small_frame = 1024;
+
 std::string flatten(const grpc::ByteBuffer& buffer) {
   std::vector<grpc::Slice> slices;
   std::string bytes;
@@ -26,6 +29,10 @@ grpc::ByteBuffer lend(const wire::frame& bytes) {
 }
 
 } // namespace
+
+void later_turn::take(grpc::CompletionQueue& queue) {
+  alarm_.Set(&queue, gpr_inf_past(GPR_CLOCK_MONOTONIC), handed_over(&then_));
+}
 
 bool open_calls::add(std::shared_ptr<call_base> call, bool under_way) {
   const std::scoped_lock lock{mutex_};
@@ -93,19 +100,13 @@ void* call_base::expect(completion& slot, std::function<void(bool)> then) {
 void call_base::opened() {
   can_write_ = true;
   write_next();
-  read();
+  ++operations_; // Reading is one operation until the input closes.
+  read_turn_.take(queue_);
 }
 
 void call_base::read() {
-  ++operations_;
+  const std::scoped_lock lock{mutex_};
   begin_read(incoming_, handed_over(&read_done_));
-}
-
-// gRPC sends a window update, there and then, for each read that has to wait. Going through the
-// queue lets a worker that is polling it answer the last frame first.
-void call_base::read_soon() {
-  read_alarm_.Set(&queue_, gpr_inf_past(GPR_CLOCK_MONOTONIC),
-                  expect(read_due_, [this](bool) { read(); }));
 }
 
 void call_base::write_next() {
@@ -115,7 +116,8 @@ void call_base::write_next() {
   if (!unsent_.empty()) {
     writing_ = true;
     ++operations_;
-    begin_write(lend(unsent_.front()), handed_over(&write_done_));
+    const bool small = unsent_.front()->size() <= small_frame;
+    begin_write(lend(unsent_.front()), handed_over(small ? &small_write_done_ : &write_done_));
   } else if (finishing_) {
     can_write_ = false;
     begin_finish(*finishing_, expect(finish_done_, [](bool) {}));
@@ -124,13 +126,15 @@ void call_base::write_next() {
 
 void call_base::on_read(bool ok) {
   if (ok) {
+    const bool small = incoming_.Length() <= small_frame;
     listener_->received(flatten(incoming_));
     incoming_.Clear();
-  } else {
-    listener_->input_closed();
+    small ? read_turn_.take(queue_) : read();
+    return;
   }
+  listener_->input_closed();
   std::unique_lock lock{mutex_};
-  ok ? read_soon() : reads_ended();
+  reads_ended();
   completed(lock);
 }
 

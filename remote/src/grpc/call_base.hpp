@@ -15,6 +15,17 @@ namespace weir::detail {
 /// A tag on the completion queue.
 using completion = std::function<void(bool ok)>;
 
+/// Runs a completion behind the events that are already on the queue.
+class later_turn {
+public:
+  explicit later_turn(completion then) : then_{std::move(then)} {}
+  void take(grpc::CompletionQueue& queue);
+
+private:
+  completion then_;
+  grpc::Alarm alarm_;
+};
+
 class call_base;
 
 /// Keeps calls alive until they end, and lets a closing transport wait for them.
@@ -63,7 +74,6 @@ protected:
 
 private:
   void read();
-  void read_soon();
   void write_next();
   void on_read(bool ok);
   void on_write(bool ok);
@@ -81,9 +91,16 @@ private:
   std::optional<result<void>> finishing_;
   completion read_done_{[this](bool ok) { on_read(ok); }};
   completion write_done_{[this](bool ok) { on_write(ok); }};
+  completion small_write_done_{
+      [this](bool ok) { ok ? write_turn_.take(queue_) : on_write(false); }};
   completion finish_done_;
-  completion read_due_;
-  grpc::Alarm read_alarm_;
+
+  // gRPC sends a window update, there and then, for each read that has to wait. Reading in a later
+  // turn lets a worker that polls the queue answer the last frame first.
+  later_turn read_turn_{[this](bool) { read(); }};
+
+  // The next write waits in turn for a frame that such a read found, so that answers still merge.
+  later_turn write_turn_{[this](bool) { on_write(true); }};
 };
 
 } // namespace weir::detail
